@@ -1,0 +1,7 @@
+"""`python -m pivotcomp`."""
+
+import sys
+
+from pivotcomp.cli import main
+
+sys.exit(main())

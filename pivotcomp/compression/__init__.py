@@ -1,0 +1,1 @@
+"""Shortening sentences: budgets, pivots, the search for a shorter text, and results."""

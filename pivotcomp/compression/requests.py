@@ -1,0 +1,72 @@
+"""Asking a translator for a text that is shorter than a known one, in whatever way it can hear."""
+
+import collections
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from pivotcomp.text import measure
+from pivotcomp.translators.batching import MAX_TOKENS, GuideRow, Request
+from pivotcomp.translators.translator import Translator
+from pivotcomp.translators.vocabulary import Vocabulary
+
+END_FLOOR = math.log(0.1)
+"""Under a hard budget, a text may end only where the model finds an end at least this likely."""
+
+AIM = 0.97
+"""A length input is set a little under a hard budget, since the model lands on both sides of it."""
+
+_SPARE_TOKENS = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Goal:
+    """A text in the translator's output language, and the length to bring it down to."""
+
+    text: str
+    limit: int
+    unit: str
+
+    @property
+    def rate(self) -> float:
+        return self.limit / measure(self.text, self.unit)
+
+
+def shortening_request(
+    translator: Translator,
+    sources: Sequence[Sequence[int]],
+    weights: Sequence[float],
+    goal: Goal,
+    *,
+    soft: bool,
+) -> Request:
+    """Sets the length input (the paper's equation 11) if there is one, and else a guide.
+
+    Unless `soft`, the goal's limit binds as well.
+    """
+    tokens = translator.target.encode(goal.text)[: MAX_TOKENS - _SPARE_TOKENS]
+    request = Request(sources=sources, weights=weights, max_tokens=len(tokens) + _SPARE_TOKENS)
+    if not soft:
+        request = dataclasses.replace(request, budget=goal.limit, end_floor=END_FLOOR)
+    unit = translator.length_unit
+    if unit is None:
+        return dataclasses.replace(request, guide=_guide(translator.target, tokens[:-1], goal.unit))
+    full = len(tokens) - 1 if unit == "pieces" else measure(goal.text, unit)
+    length = max(round(full * goal.rate * (1 if soft else AIM)), 1)
+    return dataclasses.replace(request, length=length)
+
+
+def _guide(vocabulary: Vocabulary, tokens: Sequence[int], unit: str) -> GuideRow:
+    counts = collections.Counter(tokens)
+    anchors = [
+        counts[token] == 1 and _is_distinctive(vocabulary.surfaces[token]) for token in tokens
+    ]
+    anchors[-1] = counts[tokens[-1]] == 1
+    costs = vocabulary.costs(unit)[np.minimum(np.arange(len(tokens)), 1), tokens]
+    return GuideRow(tokens, anchors, [0, *np.cumsum(costs).tolist()])
+
+
+def _is_distinctive(surface: bytes) -> bool:
+    return len(surface.strip()) >= 4

@@ -1,0 +1,1 @@
+"""Flax modules. Arrays only: no strings and no files."""

@@ -1,0 +1,126 @@
+"""Multi-head attention for the Transformer, and its cache of keys and values."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+MASKED = -1e9
+BLOCK = 16
+"""Positions in a block of the cache. A step reads only the blocks that are in use."""
+
+
+class Linear(nn.Module):
+    """x W^T + b, with W stored as published checkpoints store it, [outputs, inputs]."""
+
+    features: int
+    use_bias: bool = False
+
+    @nn.compact
+    def __call__(self, inputs: Array) -> Array:
+        size = inputs.shape[-1]
+        weight = self.param("weight", nn.initializers.normal(size**-0.5), (self.features, size))
+        rows = inputs.reshape(-1, size)
+        outputs = jax.lax.platform_dependent(weight, rows, cpu=_weights_first, default=_plain)
+        if self.use_bias:
+            outputs += self.param("bias", nn.initializers.zeros, (self.features,))[None]
+        return outputs.reshape(*inputs.shape[:-1], self.features)
+
+
+def _plain(weight: Array, rows: Array) -> Array:
+    return rows @ weight.T
+
+
+def _weights_first(weight: Array, rows: Array) -> Array:
+    """XLA's CPU product repacks its right operand on every call, so that should be the small one.
+
+    This is about twice as fast for a few rows. The barriers keep XLA from undoing the transposes.
+    """
+    if len(rows) > len(weight) // 4:
+        return _plain(weight, rows)
+    return jax.lax.optimization_barrier(weight @ jax.lax.optimization_barrier(rows.T)).T
+
+
+class KeysAndValues(NamedTuple):
+    """Two arrays [rows, heads, positions, head size]; in a cache, a stack of such blocks."""
+
+    keys: Array
+    values: Array
+
+
+class Attention(nn.Module):
+    """Attention from inputs [rows, queries, width]. A `bias` is added to the energies."""
+
+    heads: int
+    head_size: int
+    width: int
+    use_bias: bool
+    scaled: bool
+
+    def setup(self) -> None:
+        inner = self.heads * self.head_size
+        self.query = Linear(inner, self.use_bias)
+        self.key = Linear(inner, self.use_bias)
+        self.value = Linear(inner, self.use_bias)
+        self.output = Linear(self.width, self.use_bias)
+
+    def project(self, inputs: Array) -> KeysAndValues:
+        return KeysAndValues(self._split(self.key(inputs)), self._split(self.value(inputs)))
+
+    def __call__(self, inputs: Array, memory: KeysAndValues, bias: Array) -> Array:
+        weights = nn.softmax(_energies(self._queries(inputs), memory.keys) + bias)
+        return self._merge(weights.astype(inputs.dtype) @ memory.values)
+
+    def extend(
+        self, inputs: Array, cache: KeysAndValues, bias: Array, position: Array
+    ) -> tuple[Array, KeysAndValues]:
+        """Self-attention for one position of a beam: `inputs` is [rows, beam, width].
+
+        The cache is [blocks, rows, heads, BLOCK * beam, head size], and holds what each slot of the
+        beam wrote at each position. It is never reordered, which would copy all of it at every
+        step. Instead `bias`, [blocks, rows, heads, beam, BLOCK * beam], hides from each hypothesis
+        all but its ancestors.
+        """
+        block, offset = jnp.divmod(position, BLOCK)
+        corner = (block, 0, 0, offset * inputs.shape[1], 0)
+        cache = jax.tree.map(
+            lambda old, new: jax.lax.dynamic_update_slice(old, new[None], corner),
+            cache,
+            self.project(inputs),
+        )
+        context = _attend_in_blocks(self._queries(inputs), cache, bias, block + 1)
+        return self._merge(context.astype(inputs.dtype)), cache
+
+    def _queries(self, inputs: Array) -> Array:
+        queries = self._split(self.query(inputs))
+        return queries * self.head_size**-0.5 if self.scaled else queries
+
+    def _split(self, inputs: Array) -> Array:
+        return inputs.reshape(*inputs.shape[:2], self.heads, self.head_size).swapaxes(1, 2)
+
+    def _merge(self, context: Array) -> Array:
+        context = context.swapaxes(1, 2)
+        return self.output(context.reshape(*context.shape[:2], -1))
+
+
+def _energies(queries: Array, keys: Array) -> Array:
+    return jnp.einsum("rhqd,rhkd->rhqk", queries, keys, preferred_element_type=jnp.float32)
+
+
+def _attend_in_blocks(queries: Array, cache: KeysAndValues, bias: Array, blocks: Array) -> Array:
+    """Softmax attention over the first `blocks` blocks, with a running maximum and sum."""
+
+    def add_block(index: Array, running: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+        old_peak, total, context = running
+        energies = _energies(queries, cache.keys[index]) + bias[index]
+        peak = jnp.maximum(old_peak, energies.max(axis=-1, keepdims=True))
+        weights, decay = jnp.exp(energies - peak), jnp.exp(old_peak - peak)
+        added = weights.astype(queries.dtype) @ cache.values[index]
+        return peak, decay * total + weights.sum(axis=-1, keepdims=True), decay * context + added
+
+    zeros = jnp.zeros((*queries.shape[:-1], 1), jnp.float32)
+    start = (zeros + MASKED, zeros, jnp.zeros(queries.shape, jnp.float32))
+    _, total, context = jax.lax.fori_loop(0, blocks, add_block, start)
+    return context / total

@@ -1,0 +1,221 @@
+"""One encoder-decoder Transformer for published weights: T5, Flan-T5 and Marian (OPUS-MT)."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import DTypeLike
+
+from pivotcomp.models import positions
+from pivotcomp.models.attention import BLOCK, MASKED, Attention, KeysAndValues, Linear
+
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "relu": nn.relu,
+    "swish": nn.silu,
+    "silu": nn.silu,
+    "gelu": functools.partial(nn.gelu, approximate=False),
+    "gelu_new": functools.partial(nn.gelu, approximate=True),
+}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TransformerConfig:
+    """Sizes, and what sets the families apart.
+
+    Attributes:
+        t5: RMS norm before each sublayer and after each stack, no biases, unscaled attention and
+            relative positions. Otherwise Marian's way: layer norm after each residual, biases,
+            scaled attention and sinusoids.
+        start: the token that the decoder reads first.
+    """
+
+    t5: bool
+    source_vocabulary: int
+    target_vocabulary: int
+    width: int
+    heads: int
+    head_size: int
+    feed_forward: int
+    encoder_layers: int
+    decoder_layers: int
+    activation: str
+    epsilon: float
+    start: int
+    gated: bool = False
+    embedding_scale: float = 1.0
+    output_scale: float = 1.0
+    buckets: int = 32
+    farthest: int = 128
+
+    def attention(self) -> Attention:
+        marian = not self.t5
+        return Attention(self.heads, self.head_size, self.width, use_bias=marian, scaled=marian)
+
+    def norm(self) -> nn.Module:
+        return nn.RMSNorm(self.epsilon) if self.t5 else nn.LayerNorm(self.epsilon)
+
+
+class Memory(NamedTuple):
+    """What a row's hypotheses share. The tuples have an item for each decoder layer."""
+
+    source: tuple[KeysAndValues, ...]
+    source_bias: Array  # [rows, 1, 1, source]
+    cache: tuple[KeysAndValues, ...]
+
+
+class FeedForward(nn.Module):
+    config: TransformerConfig
+
+    @nn.compact
+    def __call__(self, inputs: Array) -> Array:
+        config = self.config
+        linear = functools.partial(Linear, use_bias=not config.t5)
+        hidden = ACTIVATIONS[config.activation](linear(config.feed_forward, name="inner")(inputs))
+        if config.gated:
+            hidden *= linear(config.feed_forward, name="gate")(inputs)
+        return linear(config.width, name="outer")(hidden)
+
+
+class Layer(nn.Module):
+    """A layer of either stack. The encoder's never uses its source attention."""
+
+    config: TransformerConfig
+
+    def setup(self) -> None:
+        config = self.config
+        self.self_attention, self.self_norm = config.attention(), config.norm()
+        self.source_attention, self.source_norm = config.attention(), config.norm()
+        self.feed_forward, self.feed_forward_norm = FeedForward(config), config.norm()
+
+    def encode(self, hidden: Array, bias: Array) -> tuple[Array, None]:
+        inputs = self._before(self.self_norm, hidden)
+        attended = self.self_attention(inputs, self.self_attention.project(inputs), bias)
+        return self._feed_forward(self._after(self.self_norm, hidden + attended)), None
+
+    def read_source(self, encoded: Array) -> KeysAndValues:
+        return self.source_attention.project(encoded)
+
+    def decode(
+        self, hidden: Array, memory: Memory, index: int, bias: Array, position: Array
+    ) -> tuple[Array, KeysAndValues]:
+        inputs = self._before(self.self_norm, hidden)
+        attended, cache = self.self_attention.extend(inputs, memory.cache[index], bias, position)
+        hidden = self._after(self.self_norm, hidden + attended)
+        inputs = self._before(self.source_norm, hidden)
+        attended = self.source_attention(inputs, memory.source[index], memory.source_bias)
+        return self._feed_forward(self._after(self.source_norm, hidden + attended)), cache
+
+    def _feed_forward(self, hidden: Array) -> Array:
+        added = self.feed_forward(self._before(self.feed_forward_norm, hidden))
+        return self._after(self.feed_forward_norm, hidden + added)
+
+    def _before(self, norm: nn.Module, hidden: Array) -> Array:
+        return norm(hidden) if self.config.t5 else hidden
+
+    def _after(self, norm: nn.Module, hidden: Array) -> Array:
+        return hidden if self.config.t5 else norm(hidden)
+
+
+class Transformer(nn.Module):
+    """`encode` and `step` for the search. It computes in `dtype`, which its weights must have.
+
+    The encoder's layers are scanned, to keep compilation short. The decoder's are not: on a CPU
+    a scan copies each layer's weights out of the stack, at every step.
+    """
+
+    config: TransformerConfig
+    dtype: DTypeLike = jnp.float32
+
+    @property
+    def token_bytes(self) -> int:
+        """The size of a hypothesis's cache at each position."""
+        inner = self.config.heads * self.config.head_size
+        return 2 * self.config.decoder_layers * inner * jnp.dtype(self.dtype).itemsize
+
+    def setup(self) -> None:
+        config = self.config
+        self.source_embedding = nn.Embed(config.source_vocabulary, config.width)
+        self.target_embedding = nn.Embed(config.target_vocabulary, config.width)
+        self.encoder = nn.scan(
+            Layer,
+            variable_axes={"params": 0},
+            split_rngs={"params": True},
+            in_axes=nn.broadcast,
+            length=config.encoder_layers,
+            methods=["encode"],
+        )(config)
+        self.decoder = [Layer(config) for _ in range(config.decoder_layers)]
+        self.output = Linear(config.target_vocabulary, use_bias=not config.t5)
+        if config.t5:
+            self.encoder_norm, self.decoder_norm = config.norm(), config.norm()
+            self.encoder_positions = nn.Embed(config.buckets, config.heads)
+            self.decoder_positions = nn.Embed(config.buckets, config.heads)
+
+    def __call__(self, source: Array) -> Array:
+        """The first logits. It reads every weight, so `init` can call it."""
+        memory, ancestors = self.encode(source, source >= 0, source[:, 0], 1, BLOCK)
+        return self.step(memory, ancestors, source[:, :1], jnp.int32(0))[0]
+
+    def encode(
+        self, source: Array, mask: Array, length: Array, beam: int, steps: int
+    ) -> tuple[Memory, Array]:
+        """Reads sources [rows, source].
+
+        A hypothesis's state is its ancestry, [rows, beam, steps]: the slot of the beam that it
+        descends from at each position.
+        """
+        del length  # These models have no length input.
+        config, (rows, width) = self.config, source.shape
+        hidden = self.source_embedding(source) * config.embedding_scale
+        bias = source_bias = jnp.where(mask, 0, MASKED).astype(jnp.float32)[:, None, None]
+        if config.t5:
+            buckets = positions.two_sided_buckets(width, config.buckets, config.farthest)
+            bias += self.encoder_positions(jnp.asarray(buckets)).transpose(2, 0, 1)[None]
+        else:
+            hidden += positions.sinusoids(width, config.width).astype(self.dtype)[None]
+        hidden, _ = self.encoder.encode(hidden, bias)
+        if config.t5:
+            hidden = self.encoder_norm(hidden)
+        blocks = -(-steps // BLOCK)
+        empty = jnp.zeros((blocks, rows, config.heads, BLOCK * beam, config.head_size), self.dtype)
+        memory = Memory(
+            source=tuple(layer.read_source(hidden) for layer in self.decoder),
+            source_bias=source_bias,
+            cache=tuple(KeysAndValues(empty, empty) for _ in self.decoder),
+        )
+        return memory, jnp.full((rows, beam, blocks * BLOCK), -1, jnp.int32)
+
+    def step(
+        self, memory: Memory, ancestors: Array, tokens: Array, position: Array
+    ) -> tuple[Array, Memory, Array]:
+        """Logits [rows, beam, vocabulary] at `position`, after `tokens` [rows, beam]."""
+        config, (_, beam, steps) = self.config, ancestors.shape
+        ancestors = ancestors.at[:, :, position].set(jnp.arange(beam, dtype=jnp.int32)[None])
+        hidden = self.target_embedding(jnp.where(position == 0, config.start, tokens))
+        hidden *= config.embedding_scale
+        if not config.t5:
+            signal = positions.sinusoids(steps, config.width)[position]
+            hidden += signal.astype(self.dtype)[None, None]
+        bias, caches = self._self_bias(ancestors, position), []
+        for index, layer in enumerate(self.decoder):
+            hidden, cache = layer.decode(hidden, memory, index, bias, position)
+            caches.append(cache)
+        if config.t5:
+            hidden = self.decoder_norm(hidden)
+        logits = self.output(hidden * config.output_scale).astype(jnp.float32)
+        return logits, memory._replace(cache=tuple(caches)), ancestors
+
+    def _self_bias(self, ancestors: Array, position: Array) -> Array:
+        """[blocks, rows, heads or 1, beam, BLOCK * beam], as `Attention.extend` takes it."""
+        config, (rows, beam, steps) = self.config, ancestors.shape
+        is_ancestor = ancestors[..., None] == jnp.arange(beam)[None, None, None]
+        bias = jnp.where(is_ancestor, 0, MASKED).astype(jnp.float32)[:, None]
+        if config.t5:
+            table = jnp.asarray(positions.distance_buckets(steps, config.buckets, config.farthest))
+            buckets = table[jnp.maximum(position - jnp.arange(steps), 0)]
+            bias += self.decoder_positions(buckets).T[None, :, None, :, None]
+        return jnp.moveaxis(bias.reshape(rows, -1, beam, steps // BLOCK, BLOCK * beam), 3, 0)

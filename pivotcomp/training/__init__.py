@@ -1,0 +1,1 @@
+"""Training the cGRU in both directions, from bitext to a pack."""

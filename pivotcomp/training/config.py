@@ -1,0 +1,170 @@
+"""Every training setting, with the paper's values as defaults, and the smaller variants."""
+
+import math
+import re
+from pathlib import Path
+
+from ml_collections import ConfigDict
+
+from pivotcomp.errors import UsageError
+from pivotcomp.models.cgru import LENGTH_INPUTS, TYPICAL_LENGTHS
+
+_EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def paper_config(lang: str, pivot: str) -> ConfigDict:
+    """The recipe of the paper's section 4, with Nematus's defaults where the paper is silent."""
+    config = ConfigDict()
+    config.lang = lang  # the first column of a bitext
+    config.pivot = pivot  # the second
+    config.direction = "both"  # or `forward` or `backward`, to train the two side by side
+    config.seed = 0
+
+    config.data = data = ConfigDict()
+    data.train = ""  # FILE.tsv, or FILE.lang,FILE.pivot; replaces the TFDS corpus
+    data.dev = ""  # the same; with `train` alone, a few of its pairs are held out
+    data.tfds = ""  # a TFDS translation data set, with train and validation splits
+    data.tfds_subsets = ""  # for WMT: the training parts to take, with commas; all if empty
+    data.tfds_dir = ""  # where TFDS keeps its data; its own default if empty
+    data.download_size = ""  # printed before the download
+    data.encoding = "utf-8"
+    data.vocabulary_size = 32_000
+    data.vocabulary_sample = 1_000_000  # pairs that the vocabulary is learnt from
+    data.buckets = (16, 24, 32, 48, 64, 100)  # padded lengths; longer pairs are left out
+    data.dev_pairs = 3000  # at most
+
+    config.model = model = ConfigDict()
+    model.embedding_size = 512
+    model.hidden_size = 1000
+    model.tied = False
+    model.length_input = "initial"  # equation 7; or `remaining`, or `none`
+    model.length_unit = "pieces"  # or `words`, or `chars`
+
+    config.withhold_length = 0.3  # the share of pairs that teach free translation
+    config.dropout = 0.0
+    config.label_smoothing = 0.0
+    config.precision = "float32"  # or `bfloat16`; the weights stay float32
+    config.batch_size = 80
+    config.learning_rate = 1e-4
+    config.warmup_steps = 0
+    config.decay_steps = 0  # the rate falls to a fiftieth by this step; constant if 0
+    config.clip_norm = 1.0
+    config.max_steps = 10_000_000
+
+    config.log_every = 100
+    config.checkpoint_every = 2000
+    config.evaluate_every = 10_000
+    config.patience = 10  # evaluations without a better dev loss before training stops
+    config.dev_beam = 5
+
+    config.pack = pack = ConfigDict()
+    pack.dtype = "float32"  # or `float16`, at half the size
+    pack.card = ""  # what the model is good for
+    pack.data = ""  # what it was trained on; the file's or data set's name if empty
+    pack.licence = ""  # of that data
+    return config
+
+
+def apply_variant(config: ConfigDict, variant: str) -> ConfigDict:
+    """Shrinks the paper's recipe to `small` or `smoke`. An empty variant leaves it as it is."""
+    if variant not in ("", "small", "smoke"):
+        raise UsageError(f"no variant :{variant}; there are :small and :smoke")
+    if variant:
+        _make_small(config)
+    if variant == "smoke":
+        _make_smoke(config)
+    return config
+
+
+def _make_small(config: ConfigDict) -> None:
+    """1.8 million weights a direction: enough for a narrow domain, on a CPU."""
+    config.data.update(vocabulary_size=4000, buckets=(14, 18, 22, 28, 38, 64), dev_pairs=500)
+    config.model.update(
+        embedding_size=128,
+        hidden_size=192,
+        tied=True,
+        length_input="remaining",
+        length_unit="chars",
+    )
+    config.update(
+        withhold_length=0.5,
+        dropout=0.1,
+        label_smoothing=0.1,
+        batch_size=64,
+        learning_rate=4e-3,
+        warmup_steps=200,
+        decay_steps=3600,
+        max_steps=3600,
+        log_every=50,
+        checkpoint_every=200,
+        evaluate_every=600,
+        dev_beam=1,
+    )
+    config.pack.dtype = "float16"
+
+
+def _make_smoke(config: ConfigDict) -> None:
+    """A toy model on a toy corpus, to show in about a minute that everything runs."""
+    bitext = str(_EXAMPLES / f"toy.{config.lang}-{config.pivot}.tsv")
+    config.data.update(train=bitext, vocabulary_size=600, buckets=(16,), dev_pairs=32)
+    config.model.update(embedding_size=32, hidden_size=48)
+    config.update(
+        dropout=0.0,
+        batch_size=32,
+        learning_rate=1.5e-2,
+        warmup_steps=20,
+        decay_steps=400,
+        max_steps=400,
+        evaluate_every=200,
+    )
+    config.pack.card = "A toy that shows that training runs. It knows a few dozen words."
+
+
+_CHOICES = {
+    "direction": ("both", "forward", "backward"),
+    "precision": ("float32", "bfloat16"),
+    "model.length_input": LENGTH_INPUTS,
+    "model.length_unit": tuple(TYPICAL_LENGTHS),
+    "pack.dtype": ("float32", "float16"),
+}
+_SHARES = ("withhold_length", "dropout", "label_smoothing")
+_MAY_BE_ZERO = ("seed", "warmup_steps", "decay_steps", *_SHARES)
+
+
+def flatten(config: ConfigDict, prefix: str = "") -> dict[str, object]:
+    """The settings by their dotted names, as JSON would hold them."""
+    fields: dict[str, object] = {}
+    for name, value in config.items():
+        if isinstance(value, ConfigDict):
+            fields |= flatten(value, f"{prefix}{name}.")
+        else:
+            fields[prefix + name] = list(value) if isinstance(value, tuple) else value
+    return fields
+
+
+def check(config: ConfigDict) -> None:
+    """Refuses wrong settings before any work is done."""
+    for name, value in flatten(config).items():
+        if wanted := _what_is_wanted(name, value):
+            raise UsageError(f"--config.{name} must be {wanted}, not {value!r}")
+    if config.lang == config.pivot:
+        raise UsageError(f"--config.lang and --config.pivot are both {config.lang}")
+    if 0 < config.decay_steps <= config.warmup_steps:
+        raise UsageError("--config.decay_steps must be above --config.warmup_steps, or 0")
+
+
+def _what_is_wanted(name: str, value: object) -> str | None:
+    """What a setting should have been, if it is wrong."""
+    if name in _CHOICES and value not in _CHOICES[name]:
+        return f"one of {', '.join(_CHOICES[name])}"
+    if name in ("lang", "pivot") and not re.fullmatch("[a-z]{2,3}", str(value)):
+        return "a language code in lower case, such as en"
+    if isinstance(value, list) and not (value and all(type(n) is int and n > 1 for n in value)):
+        return "lengths above 1, such as (16,32,64)"
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    if name in _SHARES and not 0 <= value < 1:
+        return "at least 0 and below 1"
+    if not (0 < value < math.inf or (value == 0 and name in _MAY_BE_ZERO)):
+        return "0 or more" if name in _MAY_BE_ZERO else "above 0"
+    return None

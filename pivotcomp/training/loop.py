@@ -1,0 +1,155 @@
+"""Training one direction: steps, evaluation, early stopping and checkpoints."""
+
+import dataclasses
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import sacrebleu
+from ml_collections import ConfigDict
+from tqdm import tqdm
+
+from pivotcomp.errors import PivotcompError
+from pivotcomp.search.mixture import Tree
+from pivotcomp.training.batches import Batch, pad, training_batches
+from pivotcomp.training.checkpoints import Checkpoints, Progress, Snapshot
+from pivotcomp.training.corpus import Corpus
+from pivotcomp.training.metrics import MetricsLog
+from pivotcomp.training.step import Steps, Totals
+from pivotcomp.translators.packs import cgru_translator
+from pivotcomp.translators.translator import Direction
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass
+class DirectionTrainer:
+    """Trains from the first language into the second, or back if `backward`."""
+
+    config: ConfigDict
+    corpus: Corpus
+    steps: Steps
+    workdir: Path
+    backward: bool
+
+    def __post_init__(self) -> None:
+        order = -1 if self.backward else 1
+        self.source, self.target = (self.config.lang, self.config.pivot)[::order]
+        self.name = f"{self.source}-{self.target}"
+        self._folder = self.workdir / self.name
+        self._dev = sorted((pair[::order] for pair in self.corpus.dev), key=lambda p: len(p[0]))
+        key = jax.random.fold_in(jax.random.key(self.config.seed), self.backward)
+        self._initial_key, self._step_key = jax.random.split(key)
+
+    def finished(self) -> Snapshot | None:
+        """The last checkpoint, if training has come to its end."""
+        if not self._folder.exists():
+            return None
+        with Checkpoints(self._folder / "checkpoints") as checkpoints:
+            snapshot = self._restore(checkpoints)
+        return snapshot if snapshot and self._is_over(snapshot.progress) else None
+
+    def train(self) -> Snapshot:
+        """Trains to the end, from the last checkpoint if there is one."""
+        with Checkpoints(self._folder / "checkpoints") as checkpoints:
+            snapshot = self._restore(checkpoints)
+            if snapshot:
+                logger.info("%s: going on from step %d", self.name, snapshot.progress.step)
+            else:
+                state = self.steps.initialise(self._initial_key)
+                snapshot = Snapshot(state, _copy(state.params), Progress())
+            self._run(snapshot, checkpoints)
+        return snapshot
+
+    def _restore(self, checkpoints: Checkpoints) -> Snapshot | None:
+        return checkpoints.restore(like=self.steps.initialise.eval_shape(self._initial_key))
+
+    def _is_over(self, progress: Progress) -> bool:
+        out_of_patience = progress.evaluations_since_best >= self.config.patience
+        return out_of_patience or progress.step >= self.config.max_steps
+
+    def _run(self, snapshot: Snapshot, checkpoints: Checkpoints) -> None:
+        config, progress = self.config, snapshot.progress
+        log = MetricsLog(self._folder / "metrics.jsonl", progress.step)
+        batches = self._batches(progress.step)
+        totals, started = [], time.perf_counter()
+        with tqdm(
+            desc=self.name, total=config.max_steps, initial=progress.step, disable=None
+        ) as bar:
+            while not self._is_over(progress):
+                snapshot.state, batch_totals = self.steps.train(
+                    snapshot.state, next(batches), self._step_key, progress.step
+                )
+                totals.append(batch_totals)
+                progress.step += 1
+                bar.update()
+                evaluate = progress.step % config.evaluate_every == 0 or self._is_over(progress)
+                save = evaluate or progress.step % config.checkpoint_every == 0
+                if not (save or progress.step % config.log_every == 0):
+                    continue
+                loss, tokens = self._mean_loss(totals)
+                speed = tokens / (time.perf_counter() - started)
+                log.write(progress.step, loss=loss, tokens_per_second=speed)
+                bar.set_postfix_str(f"loss {loss:.3f}, {speed:,.0f} tokens/s")
+                if evaluate:
+                    self._evaluate(snapshot, log)
+                if save:
+                    checkpoints.save(snapshot)
+                totals, started = [], time.perf_counter()
+
+    def _batches(self, step: int) -> Iterator[Batch]:
+        batches = training_batches(
+            self.corpus,
+            batch_size=self.config.batch_size,
+            rows=self.steps.rows,
+            buckets=self.config.data.buckets,
+            seed=self.config.seed,
+            step=step,
+        )
+        return map(Batch.swapped, batches) if self.backward else batches
+
+    def _mean_loss(self, totals: Sequence[Totals]) -> tuple[float, int]:
+        """The loss per token, and the number of tokens."""
+        losses, counts = zip(*jax.device_get(totals), strict=True)
+        loss, tokens = sum(map(float, losses)), sum(map(int, counts))
+        if not math.isfinite(loss):
+            raise PivotcompError(
+                f"{self.name}: the loss is no longer finite; lower --config.learning_rate, "
+                "in a new work directory"
+            )
+        return loss / tokens, tokens
+
+    def _evaluate(self, snapshot: Snapshot, log: MetricsLog) -> None:
+        progress, params = snapshot.progress, snapshot.state.params
+        loss, bleu = self._dev_loss(params), self._dev_bleu(params)
+        log.write(progress.step, dev_loss=loss, dev_bleu=bleu)
+        logger.info("%s: step %d, dev loss %.3f, BLEU %.1f", self.name, progress.step, loss, bleu)
+        progress.evaluations_since_best += 1
+        if progress.best_loss is None or loss < progress.best_loss:
+            snapshot.best_params = _copy(params)
+            progress.best_step, progress.best_loss, progress.best_bleu = progress.step, loss, bleu
+            progress.evaluations_since_best = 0
+
+    def _dev_loss(self, params: Tree) -> float:
+        pairs = [[self.corpus.vocabulary.encode(text) for text in pair] for pair in self._dev]
+        # The longest bucket alone: padding a small set costs less than compiling more shapes.
+        rows, bucket = self.steps.rows, [max(self.config.data.buckets)]
+        batches = (pad(pairs[i : i + rows], rows, bucket) for i in range(0, len(pairs), rows))
+        return self._mean_loss([self.steps.evaluate(params, batch) for batch in batches])[0]
+
+    def _dev_bleu(self, params: Tree) -> float:
+        translator = cgru_translator(self.name, self.steps.network, params, self.corpus.vocabulary)
+        sources, references = zip(*self._dev, strict=True)
+        outputs = Direction(translator, self.source, self.target).translate(
+            sources, beam=self.config.dev_beam, batch_size=self.config.batch_size
+        )
+        return sacrebleu.corpus_bleu(outputs, [references], force=True).score
+
+
+def _copy(params: Tree) -> Tree:
+    """The training step gives its input's memory away, so what is kept must be a copy."""
+    return jax.tree.map(jnp.copy, params)

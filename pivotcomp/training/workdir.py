@@ -1,0 +1,47 @@
+"""A run's work directory: its prepared data, and the settings that it was started with."""
+
+from pathlib import Path
+
+from ml_collections import ConfigDict
+
+from pivotcomp.errors import PivotcompError
+from pivotcomp.files import atomic_path, read_json, write_json
+from pivotcomp.training.bitext import bitext_files
+from pivotcomp.training.config import flatten
+from pivotcomp.training.corpus import Corpus, prepare_corpus
+
+FORMAT_VERSION = 1
+
+_FREE_TO_CHANGE = (
+    *("direction", "max_steps", "patience", "log_every", "checkpoint_every", "evaluate_every"),
+    *("dev_beam", "data.tfds_dir", "data.download_size", "pack."),
+)
+
+
+def open_corpus(config: ConfigDict, workdir: Path) -> Corpus:
+    """Prepares the data of a new run, or checks that the settings are still those of an old one."""
+    folder, settings = workdir / "data", _settings(config)
+    record = folder / "settings.json"
+    if folder.exists() and not record.exists():
+        raise PivotcompError(f"{folder} exists but is not a run's data; choose another --workdir")
+    if not folder.exists():
+        with atomic_path(folder) as temporary:
+            temporary.mkdir(parents=True)
+            prepare_corpus(config, temporary)
+            write_json(temporary / record.name, settings)
+    for name, old in read_json(record).items():
+        if settings.get(name) != old:
+            raise PivotcompError(
+                f"{workdir} holds a run with {name} = {old!r}, not {settings.get(name)!r}; "
+                "choose another --workdir"
+            )
+    return Corpus(folder)
+
+
+def _settings(config: ConfigDict) -> dict[str, object]:
+    """What must stay as it is when a run goes on. Files may move, but not change."""
+    fields = {k: v for k, v in flatten(config).items() if not k.startswith(_FREE_TO_CHANGE)}
+    for name in ("data.train", "data.dev"):
+        if spec := str(fields[name]):
+            fields[name] = ", ".join(f"{f.name} ({f.stat().st_size} B)" for f in bitext_files(spec))
+    return {"format_version": FORMAT_VERSION, **fields}

@@ -1,0 +1,1 @@
+"""Models with their vocabularies: text in, text out."""

@@ -1,0 +1,61 @@
+"""From the user's choice of languages and models to translators that are ready to search."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+
+from pivotcomp.errors import UsageError
+from pivotcomp.translators import routes
+from pivotcomp.translators.packs import Pack, pack_folder
+from pivotcomp.translators.published.checkpoint import Checkpoint
+from pivotcomp.translators.translator import Direction
+
+
+@dataclasses.dataclass(frozen=True)
+class Route:
+    """The way into one pivot language, and the way back."""
+
+    forward: Direction
+    backward: Direction
+
+
+class Loader:
+    """Loads packs and published checkpoints. A checkpoint that serves twice is loaded once."""
+
+    def __init__(self, precision: str) -> None:
+        self._precision = precision
+        self._checkpoints: dict[str, Checkpoint] = {}
+
+    def direction(self, name: str | None, source: str, target: str) -> Direction:
+        """The named pack or checkpoint, or else the default, from `source` into `target`."""
+        name = name or routes.default_checkpoint(source, target)
+        # A folder without a checkpoint's config is more likely a damaged pack: let Pack say so.
+        if pack_folder(name) or (os.path.isdir(name) and "config.json" not in os.listdir(name)):
+            return Pack(name).direction(source, target, self._precision)
+        if name not in self._checkpoints:
+            self._checkpoints[name] = Checkpoint(name, self._precision)
+        return self._checkpoints[name].direction(source, target)
+
+
+def load_routes(
+    lang: str, pivots: Sequence[str], forward: str | None, backward: str | None, precision: str
+) -> list[Route]:
+    """A route through each pivot language. All come back through one translator."""
+    if not pivots:
+        pack = next(
+            (Pack(name) for name in (forward, backward) if name and pack_folder(name)), None
+        )
+        pivots = [pack.other_language(lang) if pack else routes.default_pivot(lang)]
+    if lang in pivots:
+        raise UsageError(f"the pivot must be another language than {lang}")
+    readers = {backward or routes.default_checkpoint(pivot, lang) for pivot in pivots}
+    if len(readers) > 1:
+        raise UsageError(
+            f"no default translator into {lang} reads all of {', '.join(pivots)}; "
+            "name one with --backward"
+        )
+    loader = Loader(precision)
+    return [
+        Route(loader.direction(forward, lang, pivot), loader.direction(backward, pivot, lang))
+        for pivot in pivots
+    ]

@@ -1,0 +1,138 @@
+"""A network with its weights and vocabularies, run through the search."""
+
+import dataclasses
+import functools
+import logging
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import jax
+import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from tqdm import tqdm
+
+from pivotcomp.search import beam as beam_search
+from pivotcomp.search.limits import Alphabet
+from pivotcomp.search.mixture import Model, Tree
+from pivotcomp.text import tidy
+from pivotcomp.translators import batching
+from pivotcomp.translators.batching import MAX_TOKENS, Request, Shape
+from pivotcomp.translators.vocabulary import Vocabulary
+
+logger = logging.getLogger(__name__)
+
+MAX_SOURCE_TOKENS = 250
+"""The longest sentence that is translated. Its translation may be twice as long."""
+
+
+class Network(Model, Protocol):
+    """A model that can say how much memory it needs, so that batches can be sized."""
+
+    @property
+    def token_bytes(self) -> int: ...
+
+
+class Candidate(NamedTuple):
+    """One output of the search."""
+
+    text: str
+    log_prob: float
+    score: float  # log probability per token
+
+
+@dataclasses.dataclass(kw_only=True, eq=False)
+class Translator:
+    """One network, ready to search.
+
+    Attributes:
+        name: what messages call it.
+        length_unit: what its length input counts, or None if it has none.
+        counts_down: whether it is told the remaining length at every step.
+    """
+
+    name: str
+    network: Network
+    variables: Tree
+    source: Vocabulary
+    target: Vocabulary
+    length_unit: str | None = None
+    counts_down: bool = False
+    mesh: Mesh = dataclasses.field(default_factory=batching.local_mesh)
+
+    def __post_init__(self) -> None:
+        self.variables = jax.device_put(self.variables, NamedSharding(self.mesh, PartitionSpec()))
+        self.alphabet: Callable[[str], Alphabet] = functools.cache(self._alphabet)
+
+    def _alphabet(self, unit: str) -> Alphabet:
+        allowed = np.array([bool(surface) for surface in self.target.surfaces])
+        arrays = np.int32(self.target.end), allowed, self.target.costs(unit)
+        return Alphabet(*jax.device_put(arrays))
+
+    def search(
+        self, requests: Sequence[Request], *, beam: int, batch_size: int, unit: str = "chars"
+    ) -> list[list[Candidate]]:
+        """Up to `beam` distinct texts for each request, best first. Budgets count `unit`."""
+
+        def row_bytes(shape: Shape) -> int:
+            positions = beam * shape.steps + shape.width
+            scores = 4 * beam * self.target.size * np.float32().itemsize
+            return shape.pivots * (positions * self.network.token_bytes + scores)
+
+        results: list[list[Candidate]] = [[] for _ in requests]
+        batches = list(batching.plan(requests, batch_size, row_bytes, self.mesh))
+        quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
+        for indices, shape in tqdm(batches, self.name, unit="batch", leave=False, disable=quiet):
+            found = beam_search.search(
+                self.network,
+                self.variables,
+                self.alphabet(unit),
+                batching.collate([requests[index] for index in indices], shape),
+                beam=beam,
+                steps=shape.steps,
+                mesh=self.mesh,
+            )
+            rows = zip(*jax.device_get(found), strict=True)
+            for index, row in zip(indices, rows, strict=False):
+                results[index] = self._candidates(*row)
+        return results
+
+    def _candidates(
+        self, tokens: np.ndarray, lengths: np.ndarray, log_probs: np.ndarray, scores: np.ndarray
+    ) -> list[Candidate]:
+        by_text: dict[str, Candidate] = {}
+        for ids, length, log_prob, score in zip(tokens, lengths, log_probs, scores, strict=True):
+            text = self.target.decode(ids[:length])
+            if math.isfinite(score) and text and "\ufffd" not in text:
+                by_text.setdefault(text, Candidate(text, float(log_prob), float(score)))
+        return list(by_text.values())
+
+
+@dataclasses.dataclass(frozen=True)
+class Direction:
+    """A translator, with the tokens that ask it for one pair of languages."""
+
+    translator: Translator
+    source: str
+    target: str
+    prompt: Sequence[int] = ()
+
+    def encode(self, text: str) -> list[int]:
+        """The source tokens for a text."""
+        return [*self.prompt, *self.translator.source.encode(tidy(text))]
+
+    def takes(self, text: str) -> bool:
+        """Whether the text is short enough to translate."""
+        return len(self.encode(text)) <= MAX_SOURCE_TOKENS
+
+    def request(self, text: str, length: int = 0) -> Request:
+        """Asks for a translation: a free one, unless `length` is given."""
+        tokens = self.encode(text)
+        room = min(2 * (len(tokens) - len(self.prompt)) + 8, MAX_TOKENS)
+        return Request(sources=[tokens], length=length, max_tokens=room)
+
+    def translate(self, texts: Sequence[str], *, beam: int, batch_size: int) -> list[str]:
+        """The best free translation of each text."""
+        requests = [self.request(text) for text in texts]
+        found = self.translator.search(requests, beam=beam, batch_size=batch_size)
+        return [candidates[0].text if candidates else "" for candidates in found]
