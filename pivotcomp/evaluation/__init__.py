@@ -1,0 +1,1 @@
+"""Measures of compression. Nothing that compresses may import this package."""
