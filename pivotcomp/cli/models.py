@@ -3,7 +3,7 @@
 import argparse
 import logging
 
-from pivotcomp import languages
+from pivotcomp.cli import options
 from pivotcomp.translators import routes
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "--download",
         metavar="LANG",
-        type=languages.code,
+        type=options.language,
         help="fetch a language's translators now, to work offline later",
     )
     parser.set_defaults(run=run)

@@ -8,6 +8,7 @@ from pivotcomp import languages
 from pivotcomp.cli.process import cache_compilations
 from pivotcomp.compression.budget import Budget
 from pivotcomp.compression.settings import BATCH_SIZE, BEAM, METHODS, PRECISIONS, Settings
+from pivotcomp.errors import UsageError
 from pivotcomp.files import STANDARD_STREAM
 
 if TYPE_CHECKING:
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 
 _MODEL_OPTIONS = ("lang", "pivot", "model", "forward", "backward")
 _SETTINGS = tuple(field.name for field in dataclasses.fields(Settings))
+
+
+def language(text: str) -> str:
+    """A language code, as the type of an option."""
+    try:
+        return languages.code(text)
+    except UsageError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +75,7 @@ def add_budget_options(parser: argparse.ArgumentParser) -> None:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     """The languages and the translators."""
     add = parser.add_argument_group("model").add_argument
-    add("--lang", type=languages.code, default="en", help="the input's language (default: en)")
+    add("--lang", type=language, default="en", help="the input's language (default: en)")
     add("--pivot", metavar="LANG", help="the language to go through, or several with commas")
     add("--model", metavar="PACK", help="a pack's folder or name, or a work directory")
     add("--forward", metavar="M", help="the translator into the pivot: a hub name or a folder")

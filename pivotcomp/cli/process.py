@@ -70,7 +70,7 @@ def cache_compilations() -> None:
     """Keeps compiled programs on disk, in JAX's own cache folder if the user has set one."""
     import jax
 
-    if not jax.config.jax_compilation_cache_dir:
+    if not jax.config.values["jax_compilation_cache_dir"]:
         root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         folder = root / "pivotcomp" / "compiled"
         try:

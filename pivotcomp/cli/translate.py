@@ -2,7 +2,6 @@
 
 import argparse
 
-from pivotcomp import languages
 from pivotcomp.cli import options
 from pivotcomp.cli.lines import read_chunks
 from pivotcomp.cli.process import cache_compilations
@@ -21,7 +20,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     )
     options.add_file_options(parser)
     for flag, name in (("--from", "source"), ("--to", "target")):
-        parser.add_argument(flag, dest=name, metavar="LANG", type=languages.code, required=True)
+        parser.add_argument(flag, dest=name, metavar="LANG", type=options.language, required=True)
     parser.add_argument(
         "--model",
         metavar="M",

@@ -34,6 +34,10 @@ class Architecture:
     length_unit: str
     tied: bool
 
+    def __post_init__(self) -> None:
+        if self.length_input not in LENGTH_INPUTS or self.length_unit not in TYPICAL_LENGTHS:
+            raise ValueError(f"length_input {self.length_input}, in {self.length_unit}")
+
 
 class Memory(NamedTuple):
     """What the decoder reads of a source. All of that source's hypotheses share it."""

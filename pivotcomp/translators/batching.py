@@ -106,12 +106,12 @@ def collate(requests: Sequence[Request], shape: Shape) -> Problem:
             mask[row, pivot, : len(source)] = True
 
     def column(field: str, dtype: type) -> jax.Array:
-        values = np.array([getattr(request, field) for request in requests], dtype)
+        values: np.ndarray = np.array([getattr(request, field) for request in requests], dtype)
         return jax.device_put(np.pad(values, (0, shape.rows - len(requests))))
 
     guides = [request.guide for request in requests if request.guide]
     return Problem(
-        Sources(*jax.device_put((tokens, mask, weights)), column("length", np.int32)),
+        Sources._make(jax.device_put((tokens, mask, weights, column("length", np.int32)))),
         Limits(
             column("budget", np.int32),
             column("max_tokens", np.int32),

@@ -1,0 +1,78 @@
+"""BLEU of one translator on a test set, alone or beside CTranslate2 on the same checkpoint.
+
+    python benchmarks/translation_bleu.py newstest2014.tsv --from de --to en --lines 300 --peer
+
+The bitext has English in its first column. `--peer` needs the `peers` extra.
+"""
+
+import itertools
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+
+import sacrebleu
+
+from pivotcomp.cli import options
+from pivotcomp.cli.process import Parser, cache_compilations, run_command
+from pivotcomp.training.bitext import read_bitext
+from pivotcomp.translators.loading import Loader
+from pivotcomp.translators.translator import Direction
+
+
+def ctranslate2_outputs(direction: Direction, sources: Sequence[str], beam: int) -> list[str]:
+    """The peer's translations, from its own conversion and transformers' own tokeniser."""
+    import ctranslate2
+    import transformers
+
+    name = direction.translator.name
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    prompt = tokenizer.decode(list(direction.prompt))
+    batch = [tokenizer.convert_ids_to_tokens(tokenizer.encode(f"{prompt} {s}")) for s in sources]
+    with tempfile.TemporaryDirectory() as folder:
+        ctranslate2.converters.TransformersConverter(name).convert(folder, force=True)
+        peer = ctranslate2.Translator(folder, compute_type="float32")
+        results = peer.translate_batch(batch, beam_size=beam, max_batch_size=32)
+    outputs = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+    return tokenizer.batch_decode(
+        outputs, skip_special_tokens=True, clean_up_tokenization_spaces=False
+    )
+
+
+def main() -> int:
+    parser = Parser(description=__doc__)
+    parser.add_argument("bitext")
+    parser.add_argument("--from", dest="source", type=options.language, required=True)
+    parser.add_argument("--to", dest="target", type=options.language, required=True)
+    parser.add_argument("--model", help="a pack or a checkpoint (default: the route's)")
+    parser.add_argument("--beam", type=int, default=4)
+    parser.add_argument("--lines", type=int, help="use only the first lines")
+    parser.add_argument("--peer", action="store_true", help="also run CTranslate2")
+    options.add_device_options(parser)
+    args = parser.parse_args()
+    columns = list(zip(*itertools.islice(read_bitext(args.bitext), args.lines), strict=True))
+    sources, references = columns if args.source == "en" else columns[::-1]
+    cache_compilations()
+    direction = Loader(args.precision).direction(args.model, args.source, args.target)
+    started = time.perf_counter()
+    ours = direction.translate(sources, beam=args.beam, batch_size=args.batch_size)
+    seconds = time.perf_counter() - started
+    bleu = sacrebleu.BLEU(references=[references])
+    row = {
+        "model": direction.translator.name,
+        "direction": f"{args.source}-{args.target}",
+        "lines": len(sources),
+        "bleu": round(bleu.corpus_score(ours, None).score, 2),
+        "seconds_with_compiling": round(seconds, 1),
+    }
+    if args.peer:
+        theirs = ctranslate2_outputs(direction, sources, args.beam)
+        row["peer_bleu"] = round(bleu.corpus_score(theirs, None).score, 2)
+        row["same_outputs"] = sum(a == b for a, b in zip(ours, theirs, strict=True))
+    print(json.dumps(row | {"signature": str(bleu.get_signature())}))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(run_command(main))

@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+import tempfile
+
+import jax
+import pytest
+
+from pivotcomp.cli import main
+
+# Two devices, so that every search and training step in this process runs sharded.
+jax.config.update("jax_num_cpu_devices", 2)
+jax.config.update("jax_default_matmul_precision", "highest")
+
+_CACHE = tempfile.TemporaryDirectory(prefix="pivotcomp-tests-")
+os.environ["JAX_COMPILATION_CACHE_DIR"] = _CACHE.name
+jax.config.update("jax_compilation_cache_dir", _CACHE.name)
+
+
+def pytest_unconfigure():
+    _CACHE.cleanup()
+
+
+@pytest.fixture(scope="session")
+def smoke_command():
+    config = ["--config=configs/en_fr.py:smoke", "--config.pack.dtype=float32"]
+    return [sys.executable, "-m", "pivotcomp.train", *config, "--config.dropout=0.05"]
+
+
+@pytest.fixture(scope="session")
+def toy_workdir(smoke_command, tmp_path_factory):
+    """A finished run of the smoke config, started outside the checkout with no --workdir."""
+    folder = tmp_path_factory.mktemp("smoke")
+    subprocess.run(smoke_command, cwd=folder, check=True)
+    return folder / "runs" / "en_fr-smoke"
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a command line in this process; gives its status, output and lines of standard error."""
+
+    def run(*argv, entry=main):
+        status = entry([str(argument) for argument in argv])
+        captured = capsys.readouterr()
+        return status, captured.out, captured.err.splitlines()
+
+    return run

@@ -1,0 +1,58 @@
+import jax
+import numpy as np
+import pytest
+from jax.sharding import Mesh
+from scipy.special import log_softmax
+
+from pivotcomp.train import load_config
+from pivotcomp.training.batches import pad
+from pivotcomp.training.step import Steps
+from pivotcomp.translators.packs import cgru_variables
+from pivotcomp.translators.vocabulary import train_vocabulary
+
+PAIRS = [("a cat", "un chat"), ("the dog runs", "le chien court"), ("a dog", "un chien")]
+
+
+def first_steps(devices, precision):
+    overrides = [
+        "--config.batch_size=3",
+        "--config.warmup_steps=0",
+        f"--config.precision={precision}",
+    ]
+    config = load_config(
+        "configs/en_fr.py", "smoke", [*overrides, "--config.model.length_input=none"]
+    )
+    vocabulary = train_vocabulary([text for pair in PAIRS for text in pair], 330)
+    steps = Steps(config, vocabulary, Mesh(jax.devices()[:devices], ("data",)))
+    batch = pad([list(map(vocabulary.encode, pair)) for pair in PAIRS], steps.rows, [8])
+    key = jax.random.key(0)
+    state, losses = steps.initialise(key), []
+    variables = cgru_variables(jax.device_get(state.params), steps.architecture, vocabulary)
+    for step in range(5):
+        state, totals = steps.train(state, batch, key, step)
+        losses.append(float(totals.loss))
+    assert {leaf.dtype for leaf in jax.tree.leaves(state.params)} == {np.dtype("float32")}
+    return losses, (steps.network, variables, batch)
+
+
+@pytest.fixture(scope="module")
+def one_device():
+    return first_steps(1, "float32")
+
+
+def test_the_loss_is_the_negative_log_likelihood_of_the_real_tokens(one_device):
+    losses, (network, variables, (source, target)) = one_device
+    logits = jax.jit(network.apply)(variables, source, source > 0, target, np.zeros(3, bool))
+    chosen = np.take_along_axis(log_softmax(logits, axis=-1), target[..., None], -1)[..., 0]
+    assert losses[0] == pytest.approx(-chosen[target > 0].sum(), rel=1e-5)
+    assert losses[-1] < 0.8 * losses[0]
+
+
+def test_two_devices_and_a_padding_row_give_the_same_losses(one_device):
+    assert first_steps(2, "float32")[0] == pytest.approx(one_device[0], rel=1e-3)
+
+
+def test_bfloat16_follows_float32_loosely(one_device):
+    losses = first_steps(1, "bfloat16")[0]
+    assert losses != one_device[0]
+    assert losses == pytest.approx(one_device[0], rel=0.05)
