@@ -126,4 +126,7 @@ def _kind(word: Any) -> str:
         return "particle"
     if word.pos_ == "AUX" and "Fin" in word.morph.get("VerbForm"):
         return "finite"
-    return "article" if word.pos_ == "DET" and "Art" in word.morph.get("PronType") else word.pos_
+    # An English article that has lost its noun is tagged as a pronoun.
+    if word.pos_ in ("DET", "PRON") and "Art" in word.morph.get("PronType"):
+        return "article"
+    return word.pos_

@@ -45,13 +45,13 @@ def test_whole_whatever_the_final_punctuation(output, whole):
         (
             "en",
             "A short history of the old harbour and its people",
-            "A history of the harbour",
+            "A short history of the old harbour",
             "A short history of",
         ),
         (
             "fr",
             "Le conseil a décidé lundi de fermer le vieux pont jusqu'au printemps.",
-            "Le conseil a décidé de fermer le pont.",
+            "Le pont sera fermé jusqu'à lundi.",
             "Le conseil a décidé lundi de fermer le vieux.",
         ),
         (
