@@ -1,6 +1,6 @@
 """Measures the judges themselves: the figures in docs/judges.md.
 
-python benchmarks/judges.py moss DATA    whole: MOSS's references against the prefix
+python benchmarks/judges.py moss MOSS    whole: MOSS's references against the prefix
 python benchmarks/judges.py labelled     both judges against 100 model-labelled outputs
 python benchmarks/judges.py planted      entailed: planted changes of meaning
 """
@@ -28,19 +28,19 @@ PREFIX_RATE = 0.7
 
 
 def moss(args: argparse.Namespace) -> str:
-    rows = [_moss_row(args.data / f"moss.{lang}.jsonl", args.split) for lang in args.langs]
+    rows = [_moss_row(args.folder, lang, args.split) for lang in args.langs]
     return table(["", "sources", "references", f"prefix {PREFIX_RATE}", "gap"], rows)
 
 
-def _moss_row(path: Path, split: str) -> list[str]:
-    everything = read_set(path, split=split).items
+def _moss_row(folder: Path, lang: str, split: str) -> list[str]:
+    everything = read_set(folder, lang=lang, split=split).items
     items = [item for item in everything if len(item.source.split()) >= MIN_WORDS]
-    judge = WholeJudge(items[0].lang)
+    judge = WholeJudge(lang)
     sources = [item.source for item in items]
     prefix = _percent(judge(sources, word_prefixes(sources, PREFIX_RATE)))
     pairs = [(item.source, text) for item in items for text in item.independent_references]
     human = _percent(judge(*zip(*pairs, strict=True)))
-    return [items[0].lang, str(len(items)), *(f"{x:.1f}" for x in (human, prefix, human - prefix))]
+    return [lang, str(len(items)), *(f"{x:.1f}" for x in (human, prefix, human - prefix))]
 
 
 def labelled(_: argparse.Namespace) -> str:
@@ -89,7 +89,7 @@ def main() -> None:
     )
     checks = parser.add_subparsers(dest="check", required=True)
     on_moss = checks.add_parser("moss")
-    on_moss.add_argument("data", type=Path, help="the folder that holds moss.en.jsonl")
+    on_moss.add_argument("folder", type=Path, help="the MOSS release")
     on_moss.add_argument("--langs", nargs="+", default=["en", "fr", "de"])
     on_moss.add_argument("--split", default="test")
     on_moss.set_defaults(run=moss)

@@ -3,10 +3,10 @@
     python benchmarks/quality.py DATA --out runs/quality/default
     python benchmarks/quality.py DATA --out runs/quality/edit --method edit --sets moss.en
 
-DATA holds moss.en.jsonl, duc2004.jsonl and so on. For each set, the --out folder keeps every result
-(SET.results.json), the last run's outputs (SET.txt) and their report (SET.report.json). Run the
-same command again to resume, or to score the kept outputs with other judges. --lang keeps only the
-sets of that language.
+DATA, or DATA/eval, holds duc2004.jsonl, google.jsonl, and the moss folder or moss.LANG.jsonl. For
+each set, the --out folder keeps every result (SET.results.json), the last run's outputs (SET.txt)
+and their report (SET.report.json). Run the same command again to resume, or to score the kept
+outputs with other judges. --lang keeps only the sets of that language.
 """
 
 import argparse
@@ -67,7 +67,10 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 def read_items(args: argparse.Namespace, name: str) -> list[Item]:
     """The split, or --limit sentences spread evenly over it, so that every domain has its share."""
     folder = args.data / "eval" if (args.data / "eval").is_dir() else args.data
-    items = read_set(folder / f"{name}.jsonl", split=args.split).items
+    path = folder / f"{name}.jsonl"
+    if name.startswith("moss.") and not path.exists() and (folder / "moss").is_dir():
+        path = folder / "moss"
+    items = read_set(path, split=args.split, lang=TASKS[name].lang).items
     count = min(args.limit or len(items), len(items))
     return [items[i * len(items) // count] for i in range(count)]
 

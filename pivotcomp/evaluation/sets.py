@@ -160,8 +160,8 @@ def _plain_items(
 
 
 def _read_moss(folder: Path, lang: str | None, encoding: str) -> list[Item]:
-    """The release is LANGUAGE/DOMAIN/input.txt; `folder` may be any of its three levels."""
-    found = [path for depth in ("", "*/", "*/*/") for path in folder.glob(depth + _MOSS_SOURCES)]
+    """The release is MOSS/moss/LANGUAGE/DOMAIN/input.txt; `folder` may be any of its levels."""
+    found = [path for depth in range(4) for path in folder.glob("*/" * depth + _MOSS_SOURCES)]
     if not found:
         raise PivotcompError(f"{folder}: not a MOSS folder: there is no {_MOSS_SOURCES} in it")
     domains: dict[str, list[Path]] = {}

@@ -71,11 +71,11 @@ def test_an_unknown_split_and_an_empty_set_are_refused(examples, write):
 def test_moss_folders_at_each_level(write, tmp_path):
     for folder in ("English/News", "German/Ted", "German/News"):
         for name in ("input.txt", *(f"task1_ref{i}" for i in range(5))):
-            write(f"{folder}/{name}", "".join(f"{name} {i}\n" for i in range(21)))
+            write(f"moss/{folder}/{name}", "".join(f"{name} {i}\n" for i in range(21)))
     items = read_set(tmp_path, lang="de", split="test").items
     assert [(item.lang, item.domain) for item in items] == [("de", "news"), ("de", "ted")]
     assert items[0].independent_references == tuple(f"task1_ref{i} 20" for i in (0, 1, 2, 4))
-    assert read_set(tmp_path / "German", split="test").items == items
-    assert read_set(tmp_path / "German" / "Ted", split="test").items == items[1:]
+    assert read_set(tmp_path / "moss/German", split="test").items == items
+    assert read_set(tmp_path / "moss/German/Ted", split="test").items == items[1:]
     with pytest.raises(UsageError, match="holds de, en: choose one with --lang"):
         read_set(tmp_path)
