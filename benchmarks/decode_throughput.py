@@ -30,8 +30,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from pivotcomp.cli.process import Parser, run_command
-from pivotcomp.compression.requests import Goal, shortening_request
 from pivotcomp.compression.settings import PRECISIONS
+from pivotcomp.compression.shortening import Goal, shortening_request
 from pivotcomp.files import read_lines
 from pivotcomp.models.cgru import CGRU, Architecture
 from pivotcomp.search import beam as beam_search
@@ -83,12 +83,12 @@ def paper_workload(args: argparse.Namespace) -> Workload:
     shapes = jax.eval_shape(lambda: initial_params(architecture, jax.random.key(0)))
     params = jax.tree.map(lambda x: 0.1 * random.standard_normal(x.shape, np.float32), shapes)
     params["output_bias"][END] = -30  # It ends only when it must.
-    costs = np.ones((2, size), np.int32)
+    words, costs = jnp.arange(size) > END, np.ones((2, size), np.int32)
     sources = random.integers(END + 1, size, (max(args.batches), pivots, 25)).tolist()
     return Workload(
         CGRU(architecture, dtype=jnp.dtype(args.precision)),
         jax.device_put({"params": params, "constants": {"piece_lengths": costs}}),
-        jax.device_put(Alphabet(jnp.int32(END), jnp.arange(size) > END, jnp.asarray(costs))),
+        Alphabet(jnp.int32(END), words, words, jnp.asarray(costs)),
         [Request(sources=row, weights=[1] * pivots, length=19, max_tokens=20) for row in sources],
     )
 

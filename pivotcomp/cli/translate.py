@@ -6,7 +6,7 @@ from pivotcomp.cli import options
 from pivotcomp.cli.lines import read_chunks
 from pivotcomp.cli.process import cache_compilations
 from pivotcomp.compression.budget import check_count
-from pivotcomp.compression.settings import MAX_BEAM
+from pivotcomp.compression.settings import BEAM, MAX_BEAM
 from pivotcomp.errors import PivotcompError, UsageError
 from pivotcomp.files import atomic_write, display_name
 from pivotcomp.text import is_prose
@@ -26,7 +26,9 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         metavar="M",
         help="a pack, or a checkpoint's hub name or folder (default: see `pivotcomp models`)",
     )
-    parser.add_argument("--beam", metavar="B", type=int, default=4, help="(default: %(default)s)")
+    parser.add_argument(
+        "--beam", metavar="B", type=int, default=BEAM, help="(default: %(default)s)"
+    )
     options.add_device_options(parser)
     parser.set_defaults(run=run)
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from pivotcomp import languages
 from pivotcomp.compression.budget import Budget
 from pivotcomp.compression.pivoting import WeightedPivot, find_pivots
-from pivotcomp.compression.requests import Goal, shortening_request
 from pivotcomp.compression.result import Alternative, Pivot, Result, Status
 from pivotcomp.compression.settings import BATCH_SIZE, BEAM, Settings
+from pivotcomp.compression.shortening import Goal, find_shorter, shortening_request
 from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
 from pivotcomp.text import is_prose, measure, tidy
@@ -36,7 +36,8 @@ class Compressor:
         backward: the same, for the way back.
         method: `rewrite`, or `auto`, which is `rewrite`.
         pivots: how many translations to mix from each pivot language (the paper's K).
-        beam: the width of the search. It grows to `pivots` and `nbest` if they need it.
+        beam: the width of the search. It grows to `pivots` and `nbest` if they need it, and
+            is doubled where a model with no length input is steered to the budget.
         dual: whether to shorten the pivots too.
         pivot_rate: by how much; by default the square root of each sentence's rate.
         soft: makes the budget only a target for the model's length input, as in the paper.
@@ -143,7 +144,7 @@ class Compressor:
         ]
         beam = max(settings.beam, settings.nbest)
         found = iter(
-            translator.search(requests, beam=beam, batch_size=settings.batch_size, unit=unit)
+            find_shorter(translator, requests, beam=beam, batch_size=settings.batch_size, unit=unit)
         )
         return [next(found) if its else [] for its in pivots]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pivotcomp.compression.requests import Goal, shortening_request
 from pivotcomp.compression.settings import Settings
+from pivotcomp.compression.shortening import Goal, find_shorter, shortening_request
 from pivotcomp.text import measure
 from pivotcomp.translators.batching import MAX_TOKENS
 from pivotcomp.translators.loading import Route
@@ -73,7 +73,9 @@ def _shorten(
                 Goal(text, int(rate * measure(text, "chars")), "chars"),
                 soft=translator.length_unit is not None,
             )
-    found = translator.search(list(requests.values()), beam=beam, batch_size=settings.batch_size)
+    found = find_shorter(
+        translator, list(requests.values()), beam=beam, batch_size=settings.batch_size, unit="chars"
+    )
     shorter = dict(zip(requests, found, strict=True))
     return [shorter.get(index) or candidates for index, candidates in enumerate(free)]
 

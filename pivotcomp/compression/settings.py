@@ -7,7 +7,7 @@ from pivotcomp.errors import UsageError
 
 METHODS = ("auto", "rewrite")
 PRECISIONS = ("float32", "bfloat16")
-BEAM = 5
+BEAM = 4
 BATCH_SIZE = 32
 MAX_BEAM = 100
 

@@ -36,6 +36,7 @@ class Live(NamedTuple):
 
     tokens: Array  # [batch, beam, steps]
     log_probs: Array  # [batch, beam]
+    closing: Array  # [batch, beam]: the share of `log_probs` since the last word
     spent: Array  # [batch, beam]
     places: Array  # [batch, beam], in the guide
 
@@ -89,7 +90,7 @@ def begin(model: Model, variables: Tree, problem: Problem, beam: int, steps: int
     unused = jnp.full((batch, beam), -jnp.inf, jnp.float32)
     return Beam(
         position=jnp.int32(0),
-        live=Live(tokens, unused.at[:, 0].set(0), zeros, zeros),
+        live=Live(tokens, unused.at[:, 0].set(0), unused, zeros, zeros),
         finished=Hypotheses(tokens, zeros, unused, unused),
         decoders=mixture.start(model, variables, problem.sources, beam, steps),
     )
@@ -110,7 +111,9 @@ def advance(
     log_probs, decoders = mixture.predict(
         model, variables, state.decoders, weights, latest, position
     )
-    going_on, ending = constrain(log_probs, live.spent, position, alphabet, problem.limits)
+    going_on, ending = constrain(
+        log_probs, live.spent, live.closing, position, alphabet, problem.limits
+    )
     costs = token_costs(alphabet, position)
     scores = live.log_probs[..., None] + going_on
     if problem.guide is None:
@@ -129,9 +132,11 @@ def advance(
     # hypotheses are then dropped, so that slower neighbours in the batch cannot change its result.
     done = choice.scores.max(axis=1) / (position + 1) <= finished.scores[:, -1]
     parents = take_hypotheses(live, choice.parents)
+    latest_log_probs = log_probs[jnp.arange(len(weights))[:, None], choice.parents, choice.tokens]
     live = Live(
         tokens=parents.tokens.at[:, :, position].set(choice.tokens),
         log_probs=jnp.where(done[:, None], -jnp.inf, choice.scores),
+        closing=jnp.where(alphabet.wordy[choice.tokens], 0, parents.closing + latest_log_probs),
         spent=parents.spent + costs[choice.tokens],
         places=choice.places,
     )

@@ -13,6 +13,7 @@ class Alphabet(NamedTuple):
 
     end: Array  # []: the end token
     allowed: Array  # [vocabulary]: false for padding and other control tokens
+    wordy: Array  # [vocabulary]: false for blanks, punctuation and lone letters
     costs: Array  # [2, vocabulary]: each token's length when it comes first, and later
 
 
@@ -22,6 +23,7 @@ class Limits(NamedTuple):
     budget: Array  # [batch], in the unit of `Alphabet.costs`
     max_tokens: Array  # [batch], with the end token; 0 for a row that is only padding
     end_floor: Array  # [batch]: the least log probability at which the end token counts
+    closing_floor: Array  # [batch]: the same for all the punctuation between it and the last word
 
 
 def token_costs(alphabet: Alphabet, position: Array) -> Array:
@@ -30,12 +32,18 @@ def token_costs(alphabet: Alphabet, position: Array) -> Array:
 
 
 def constrain(
-    log_probs: Array, spent: Array, position: Array, alphabet: Alphabet, limits: Limits
+    log_probs: Array,
+    spent: Array,
+    closing: Array,
+    position: Array,
+    alphabet: Alphabet,
+    limits: Limits,
 ) -> tuple[Array, Array]:
     """Splits log probabilities into those of going on, [batch, beam, vocabulary], and of ending.
 
     What is barred gets -inf. The rest is not renormalised: a hypothesis that has used up its
-    budget must still pay the model's price for ending there, and cannot end below the floor.
+    budget must still pay the model's price for ending there, and cannot end below the floors.
+    `spent` and `closing`, the log probability of the tokens since the last word, are [batch, beam].
     """
     tokens = jnp.arange(log_probs.shape[-1])
     left = limits.budget[:, None] - spent
@@ -44,6 +52,7 @@ def constrain(
     continues = (alphabet.allowed & (tokens != alphabet.end))[None, None]
     ending = log_probs[..., alphabet.end]
     may_end = (spent > 0) & (ending >= limits.end_floor[:, None])
+    may_end &= closing >= limits.closing_floor[:, None]
     return (
         jnp.where(affordable & continues, log_probs, -jnp.inf),
         jnp.where(may_end, ending, -jnp.inf),

@@ -39,6 +39,7 @@ class Request:
     max_tokens: int
     budget: int = UNLIMITED
     end_floor: float = -np.inf
+    closing_floor: float = -np.inf
     guide: GuideRow | None = None
 
     @property
@@ -116,6 +117,7 @@ def collate(requests: Sequence[Request], shape: Shape) -> Problem:
             column("budget", np.int32),
             column("max_tokens", np.int32),
             column("end_floor", np.float32),
+            column("closing_floor", np.float32),
         ),
         _collate_guides(guides, shape) if guides else None,
     )

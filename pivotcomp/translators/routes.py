@@ -3,7 +3,7 @@
 from pivotcomp import languages
 
 ENGLISH = "en"
-ENGLISH_PIVOT = "de"
+ENGLISH_PIVOT = "fr"
 
 _OUT_OF_ENGLISH = "google-t5/t5-small"
 _INTO_ENGLISH = "google/flan-t5-base"

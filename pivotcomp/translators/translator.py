@@ -66,7 +66,7 @@ class Translator:
 
     def _alphabet(self, unit: str) -> Alphabet:
         allowed = np.array([bool(surface) for surface in self.target.surfaces])
-        arrays = np.int32(self.target.end), allowed, self.target.costs(unit)
+        arrays = np.int32(self.target.end), allowed, self.target.wordy, self.target.costs(unit)
         return Alphabet(*jax.device_put(arrays))
 
     def search(

@@ -59,6 +59,11 @@ class Vocabulary:
                 surfaces[index] = piece.replace("▁", " ").encode()
         return surfaces
 
+    @functools.cached_property
+    def wordy(self) -> np.ndarray:
+        """Whether each id writes more than blanks, punctuation or one lone letter."""
+        return np.array([_is_wordy(surface.decode(errors="replace")) for surface in self.surfaces])
+
     def costs(self, unit: str) -> np.ndarray:
         """[2, size]: what each token adds to a text's length when it comes first, and later.
 
@@ -73,6 +78,12 @@ class Vocabulary:
                 first = [_cost(surface.lstrip(), unit) for surface in self.surfaces]
             self._costs[unit] = np.array([first, later], np.int32)
         return self._costs[unit]
+
+
+def _is_wordy(text: str) -> bool:
+    """A digit, a character of a script without case, or a part of a character, counts in full."""
+    signs = [character for character in text if character.isalnum() or character == "\ufffd"]
+    return len(signs) > 1 or any(sign.lower() == sign.upper() for sign in signs)
 
 
 def _cost(surface: bytes, unit: str) -> int:

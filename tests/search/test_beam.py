@@ -13,9 +13,9 @@ from pivotcomp.search.beam import search
 from pivotcomp.search.limits import Alphabet
 from pivotcomp.translators.batching import GuideRow, Request, Shape, collate, local_mesh
 
-PAD, END, WORDS, STATES, STEPS = 0, 1, (2, 3, 4), 13, 8
+PAD, END, WORDS, MARK, STATES, STEPS = 0, 1, (2, 3, 4), 4, 13, 8
 COSTS = np.array([[0, 0, 1, 2, 3], [0, 0, 2, 3, 4]])
-ALPHABET = Alphabet(np.int32(END), np.arange(5) != PAD, COSTS)
+ALPHABET = Alphabet(np.int32(END), np.arange(5) != PAD, np.arange(5) != MARK, COSTS)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,13 +52,22 @@ def cost(tokens):
     return sum(COSTS[min(index, 1), token] for index, token in enumerate(tokens))
 
 
+def may_end(table, request, tokens):
+    closing, rest = 0, tokens
+    while rest and rest[-1] == MARK:
+        rest = rest[:-1]
+        closing += next_log_probs(table, request, rest)[MARK]
+    ending = next_log_probs(table, request, tokens)[END]
+    return tokens and ending >= request.end_floor and closing >= request.closing_floor
+
+
 def exhaustive(table, request):
     found = {}
     for length in range(1, request.max_tokens):
         for tokens in itertools.product(WORDS, repeat=length):
             path = [*tokens, END]
             steps = [next_log_probs(table, request, path[:i])[t] for i, t in enumerate(path)]
-            if cost(tokens) <= request.budget and steps[-1] >= request.end_floor:
+            if cost(tokens) <= request.budget and may_end(table, request, tokens):
                 found[tokens] = np.mean(steps)
     return found
 
@@ -69,7 +78,7 @@ def plain_beam_search(table, request, beam):
         grown, ends = [], []
         for total, tokens in live:
             log_probs = next_log_probs(table, request, tokens)
-            if tokens and log_probs[END] >= request.end_floor:
+            if may_end(table, request, tokens):
                 ends.append((total + log_probs[END], tokens))
             for word in WORDS if position + 1 < request.max_tokens else ():
                 if cost((*tokens, word)) <= request.budget:
@@ -106,6 +115,7 @@ def random_requests(seed, pivots, max_tokens, count=6):
             max_tokens=int(random.integers(3, max_tokens + 1)),
             budget=int(random.integers(2, 4 * max_tokens)),
             end_floor=random.choice([-np.inf, -2.0]),
+            closing_floor=random.choice([-np.inf, -2.5]),
         )
         for _ in range(count)
     ]

@@ -32,7 +32,7 @@ def best_within(budget, guide):
         else:
             table[previous, word + 1 :: LENGTH] = [0, -1, -1, -1]
     table[2, 6] = -6  # Words 3 to 5 can go, but that is less likely than any synonym.
-    alphabet = Alphabet(np.int32(END), np.ones(SIZE, bool), np.ones((2, SIZE), np.int32))
+    alphabet = Alphabet(np.int32(END), *np.ones((2, SIZE), bool), np.ones((2, SIZE), np.int32))
     request = Request(sources=[[1]], max_tokens=12, budget=budget, end_floor=-2.0, guide=guide)
     problem = collate([request], Shape(1, 1, 1, 12))
     found = search(Bigrams(), table, alphabet, problem, beam=4, steps=12)

@@ -38,3 +38,9 @@ def test_costs_never_fall_short_whatever_the_search_writes(vocabulary):
                 spent(vocabulary, ids, u) >= measure(text, u) for u in ("chars", "words", "bytes")
             )
     assert checked > 300
+
+
+def test_punctuation_and_lone_letters_are_not_words(vocabulary):
+    wordy = {piece: vocabulary.wordy[index] for piece, index in vocabulary.pieces.items()}
+    assert [wordy[piece] for piece in ("▁the", "<0x37>", "<0xE6>")] == [True] * 3
+    assert [wordy[piece] for piece in ("▁", ",", "▁a", "é", "</s>")] == [False] * 5

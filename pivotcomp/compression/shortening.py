@@ -9,16 +9,24 @@ import numpy as np
 
 from pivotcomp.text import measure
 from pivotcomp.translators.batching import MAX_TOKENS, GuideRow, Request
-from pivotcomp.translators.translator import Translator
+from pivotcomp.translators.translator import Candidate, Translator
 from pivotcomp.translators.vocabulary import Vocabulary
 
 END_FLOOR = math.log(0.1)
 """Under a hard budget, a text may end only where the model finds an end at least this likely."""
 
+CLOSING_FLOOR = -8.0
+"""The least log probability of the closing punctuation. After a full stop an end is always likely,
+so without this a stop could be forced anywhere: "a long and." Lone letters before it count
+too, since they are what still fits when the budget runs out. Honest early stops are also unlikely,
+as the pivot goes on, which is why this floor is so much lower."""
+
 AIM = 0.97
 """A length input is set a little under a hard budget, since the model lands on both sides of it."""
 
 _SPARE_TOKENS = 8
+_STEERED_WIDTH = 2  # Four groups share a steered beam.
+_RETRY_BEAM = 24
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,7 +57,9 @@ def shortening_request(
     tokens = translator.target.encode(goal.text)[: MAX_TOKENS - _SPARE_TOKENS]
     request = Request(sources=sources, weights=weights, max_tokens=len(tokens) + _SPARE_TOKENS)
     if not soft:
-        request = dataclasses.replace(request, budget=goal.limit, end_floor=END_FLOOR)
+        request = dataclasses.replace(
+            request, budget=goal.limit, end_floor=END_FLOOR, closing_floor=CLOSING_FLOOR
+        )
     unit = translator.length_unit
     if unit is None:
         return dataclasses.replace(request, guide=_guide(translator.target, tokens[:-1], goal.unit))
@@ -58,15 +68,26 @@ def shortening_request(
     return dataclasses.replace(request, length=length)
 
 
+def find_shorter(
+    translator: Translator, requests: Sequence[Request], *, beam: int, batch_size: int, unit: str
+) -> list[list[Candidate]]:
+    """Searches, and searches again with a wider beam for the requests that found nothing."""
+    if translator.length_unit is None:
+        beam *= _STEERED_WIDTH
+    found = translator.search(requests, beam=beam, batch_size=batch_size, unit=unit)
+    empty = [index for index, candidates in enumerate(found) if not candidates]
+    if beam < _RETRY_BEAM:
+        again = [requests[index] for index in empty]
+        wider = translator.search(again, beam=_RETRY_BEAM, batch_size=batch_size, unit=unit)
+        for index, candidates in zip(empty, wider, strict=True):
+            found[index] = candidates
+    return found
+
+
 def _guide(vocabulary: Vocabulary, tokens: Sequence[int], unit: str) -> GuideRow:
+    """Its anchors are the words that occur once in the text, and the closing mark."""
     counts = collections.Counter(tokens)
-    anchors = [
-        counts[token] == 1 and _is_distinctive(vocabulary.surfaces[token]) for token in tokens
-    ]
+    anchors = [counts[token] == 1 and vocabulary.wordy[token] for token in tokens]
     anchors[-1] = counts[tokens[-1]] == 1
     costs = vocabulary.costs(unit)[np.minimum(np.arange(len(tokens)), 1), tokens]
     return GuideRow(tokens, anchors, [0, *np.cumsum(costs).tolist()])
-
-
-def _is_distinctive(surface: bytes) -> bool:
-    return len(surface.strip()) >= 4
