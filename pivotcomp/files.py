@@ -3,7 +3,6 @@
 import bz2
 import contextlib
 import gzip
-import io
 import json
 import lzma
 import os
@@ -37,21 +36,21 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
     """Streams the lines of a text file, without their line ends.
 
     `-` is standard input, and .gz, .bz2 and .xz files are unpacked. A byte order mark wins over
-    `encoding`. A line ends at LF, CRLF or CR.
+    `encoding`. A line ends at LF or CRLF, and at CR only in a file that has no LF: corpora hold
+    stray CRs, which must not shift their lines.
     """
     name = display_name(path)
     if webencodings.lookup(encoding) is None:
         raise UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin1")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     number, pending = 1, ""
     try:
         with _open_binary(path) as stream:
             chunks = iter(lambda: stream.readline(_CHUNK_BYTES), b"")
             texts, _ = webencodings.iter_decode(chunks, encoding, errors="strict")
             for text in texts:
-                *lines, pending = (pending + newlines.decode(text)).split("\n")
+                *lines, pending = (pending + text).split("\n")
                 for line in lines:
-                    yield _checked(line, name, number)
+                    yield _checked(line.rstrip("\r"), name, number)
                     number += 1
                 _checked(pending, name, number)
     except UnicodeDecodeError as error:
@@ -61,8 +60,8 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
         ) from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise PivotcompError(f"{name}: cannot read it: {first_line(error)}") from None
-    if newlines.decode("", final=True) or pending:
-        yield pending
+    if pending:
+        yield from pending.removesuffix("\r").split("\r", -1 if number == 1 else 0)
 
 
 def _open_binary(path: StrPath) -> contextlib.AbstractContextManager[IO[bytes]]:
@@ -85,9 +84,11 @@ def _checked(line: str, name: str, number: int) -> str:
 def read_json(path: StrPath) -> dict[str, Any]:
     """The JSON object in a file."""
     try:
-        value = json.loads("\n".join(read_lines(path)))
+        value = json.loads(Path(path).read_bytes())
     except json.JSONDecodeError as error:
         raise PivotcompError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
+    except (OSError, UnicodeDecodeError, RecursionError) as error:
+        raise PivotcompError(f"{path}: cannot read it: {first_line(error)}") from None
     if not isinstance(value, dict):
         raise PivotcompError(f"{path}: expected a JSON object")
     return value
@@ -125,13 +126,17 @@ def atomic_write(path: StrPath) -> Iterator[TextIO]:
         yield sys.stdout
     elif Path(path).is_dir():
         raise PivotcompError(f"{os.fspath(path)}: cannot write it: it is a folder")
-    elif Path(path).exists() and not Path(path).is_file():
-        # A rename would replace a device or a pipe instead of writing to it.
-        with open(path, "w", encoding="utf-8", newline="") as stream:
+    elif _is_stream(Path(path)):
+        with open(path, "a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
         with atomic_path(path) as name, name.open("w", encoding="utf-8", newline="") as stream:
             yield stream
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or an open descriptor, which a rename would replace."""
+    return path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd")))
 
 
 def write_json(path: StrPath, value: dict[str, Any]) -> None:

@@ -1,13 +1,14 @@
 import bz2
 import codecs
 import gzip
+import json
 import lzma
 import os
 
 import pytest
 
 from pivotcomp.errors import PivotcompError, UsageError
-from pivotcomp.files import MAX_LINE_CHARS, atomic_path, atomic_write, read_lines
+from pivotcomp.files import MAX_LINE_CHARS, atomic_path, atomic_write, read_json, read_lines
 
 LINES = ["Où est le cœur ?", "", "a\u2028b\x0cc", "fin"]
 TEXT = "\n".join(LINES)
@@ -36,6 +37,25 @@ def test_ordinary_files_give_the_same_lines(tmp_path, name, data):
 def test_tiny_files(tmp_path, data, lines):
     (tmp_path / "a").write_bytes(data)
     assert list(read_lines(tmp_path / "a")) == lines
+
+
+def test_a_stray_carriage_return_does_not_shift_the_lines(tmp_path):
+    (tmp_path / "a").write_bytes(b"one\rx\ntwo\r\nthree\ry")
+    assert list(read_lines(tmp_path / "a")) == ["one\rx", "two", "three\ry"]
+
+
+def test_json_may_be_one_long_line_as_the_vocabularies_of_opus_mt_are(tmp_path):
+    ids = {f"▁piece{index}": index for index in range(58_101)}
+    (tmp_path / "vocab.json").write_text(json.dumps(ids), encoding="utf-8-sig")
+    assert read_json(tmp_path / "vocab.json") == ids
+
+
+def test_an_open_descriptor_is_written_to_and_not_replaced(tmp_path):
+    with open(tmp_path / "log", "a") as log:
+        print("old", file=log, flush=True)
+        with atomic_write(f"/dev/fd/{log.fileno()}") as stream:
+            stream.write("new")
+    assert (tmp_path / "log").read_text() == "old\nnew"
 
 
 def test_another_encoding_must_be_named(tmp_path):

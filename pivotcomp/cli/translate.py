@@ -1,6 +1,7 @@
 """`pivotcomp translate`: one direction of a model, with no limit on length."""
 
 import argparse
+import logging
 
 from pivotcomp.cli import options
 from pivotcomp.cli.lines import read_chunks
@@ -10,6 +11,8 @@ from pivotcomp.compression.settings import BEAM, MAX_BEAM
 from pivotcomp.errors import PivotcompError, UsageError
 from pivotcomp.files import atomic_write, display_name
 from pivotcomp.text import is_prose
+
+logger = logging.getLogger(__name__)
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -57,6 +60,9 @@ def run(args: argparse.Namespace) -> int:
                 list(prose.values()), beam=args.beam, batch_size=args.batch_size
             )
             translated = dict(zip(prose, texts, strict=True))
-            output.writelines(f"{translated.get(number, line)}\n" for number, line in chunk)
+            for number in (number for number, text in translated.items() if not text):
+                place = f"{display_name(args.file)}, line {number}"
+                logger.warning("%s: no translation came to an end, so it is unchanged", place)
+            output.writelines(f"{translated.get(number) or line}\n" for number, line in chunk)
             output.flush()
     return 0

@@ -30,7 +30,7 @@ class Compressor:
 
     Args:
         lang: the language of the sentences, as an ISO 639 code.
-        pivot: the language to go through, or several with commas.
+        pivot: the language to go through, or several, in a list or with commas.
         model: a pack: its folder, a work directory, or the name of one that ships.
         forward: the translator into the pivot: a hub name, a checkpoint's folder, or a pack.
         backward: the same, for the way back.
@@ -53,7 +53,7 @@ class Compressor:
         self,
         lang: str = "en",
         *,
-        pivot: str | None = None,
+        pivot: str | Sequence[str] | None = None,
         model: StrPath | None = None,
         forward: StrPath | None = None,
         backward: StrPath | None = None,
@@ -79,7 +79,8 @@ class Compressor:
             batch_size=batch_size,
         )
         self.lang = languages.code(lang)
-        through = list(dict.fromkeys(map(languages.code, pivot.split(",")))) if pivot else []
+        codes = pivot.split(",") if isinstance(pivot, str) else pivot or ()
+        through = list(dict.fromkeys(map(languages.code, codes)))
         if model is not None:
             if forward or backward:
                 raise UsageError("give either --model, or --forward and --backward")
@@ -106,17 +107,20 @@ class Compressor:
     def round_trip(self, sentences: Iterable[str]) -> list[str]:
         """Each sentence's translation there and back with no limit: the paper's vanilla system.
 
-        What is not prose, or is too long to translate, comes back as it is.
+        It takes the best pivot in the first pivot language. What is not prose, or cannot be
+        translated, comes back as it is.
         """
         texts, route = _as_list(sentences), self._routes[0]
-        indices = [
-            i for i, text in enumerate(texts) if is_prose(text) and route.forward.takes(text)
-        ]
-        options = {"beam": self._settings.beam, "batch_size": self._settings.batch_size}
-        there = route.forward.translate([texts[index] for index in indices], **options)
-        for index, text in zip(indices, route.backward.translate(there, **options), strict=True):
-            texts[index] = text
-        return texts
+        current = {index: text for index, text in enumerate(texts) if is_prose(text)}
+        for direction in (route.forward, route.backward):
+            usable = {index: text for index, text in current.items() if direction.takes(text)}
+            outputs = direction.translate(
+                list(usable.values()),
+                beam=self._settings.beam,
+                batch_size=self._settings.batch_size,
+            )
+            current = {index: text for index, text in zip(usable, outputs, strict=True) if text}
+        return [current.get(index, text) for index, text in enumerate(texts)]
 
     def is_too_long(self, sentence: str) -> bool:
         """Whether a sentence is past what the models read, so that it can only be `missed`."""

@@ -33,7 +33,7 @@ class Result:
         budget: the limit for this sentence, in `unit`.
         length: of `text`, in `unit`.
         score: higher is better, among one sentence's alternatives; None if no model wrote `text`.
-        alternatives: the N best, with `text` first.
+        alternatives: the N best, with `text` first; empty if no model wrote `text`.
     """
 
     source: str

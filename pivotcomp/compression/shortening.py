@@ -27,6 +27,7 @@ AIM = 0.97
 _SPARE_TOKENS = 8
 _STEERED_WIDTH = 2  # Four groups share a steered beam.
 _RETRY_BEAM = 24
+_RETRY_DECODERS = 96  # Beam times K, which is what a sentence's memory grows with.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,9 +77,10 @@ def find_shorter(
         beam *= _STEERED_WIDTH
     found = translator.search(requests, beam=beam, batch_size=batch_size, unit=unit)
     empty = [index for index, candidates in enumerate(found) if not candidates]
-    if beam < _RETRY_BEAM:
-        again = [requests[index] for index in empty]
-        wider = translator.search(again, beam=_RETRY_BEAM, batch_size=batch_size, unit=unit)
+    again = [requests[index] for index in empty]
+    pivots = max((len(request.sources) for request in again), default=1)
+    if (retry_beam := min(_RETRY_BEAM, _RETRY_DECODERS // pivots)) > beam:
+        wider = translator.search(again, beam=retry_beam, batch_size=batch_size, unit=unit)
         for index, candidates in zip(empty, wider, strict=True):
             found[index] = candidates
     return found

@@ -18,6 +18,7 @@ class Progress:
     """How far training has come, and the best evaluation so far."""
 
     step: int = 0
+    evaluated_step: int = 0
     best_step: int = 0
     best_loss: float | None = None
     best_bleu: float | None = None

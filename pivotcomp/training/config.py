@@ -149,6 +149,8 @@ def check(config: ConfigDict) -> None:
             raise UsageError(f"--config.{name} must be {wanted}, not {value!r}")
     if config.lang == config.pivot:
         raise UsageError(f"--config.lang and --config.pivot are both {config.lang}")
+    if not config.withhold_length and config.model.length_input != "none":
+        raise UsageError("--config.withhold_length must be above 0, or no pivot can be written")
     if 0 < config.decay_steps <= config.warmup_steps:
         raise UsageError("--config.decay_steps must be above --config.warmup_steps, or 0")
 

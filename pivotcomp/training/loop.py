@@ -51,7 +51,9 @@ class DirectionTrainer:
             return None
         with Checkpoints(self._folder / "checkpoints") as checkpoints:
             snapshot = self._restore(checkpoints)
-        return snapshot if snapshot and self._is_over(snapshot.progress) else None
+        if snapshot is None or not self._is_over(snapshot.progress):
+            return None
+        return self._with_last_step_judged(snapshot)
 
     def train(self) -> Snapshot:
         """Trains to the end, from the last checkpoint if there is one."""
@@ -63,6 +65,13 @@ class DirectionTrainer:
                 state = self.steps.initialise(self._initial_key)
                 snapshot = Snapshot(state, _copy(state.params), Progress())
             self._run(snapshot, checkpoints)
+        return self._with_last_step_judged(snapshot)
+
+    def _with_last_step_judged(self, snapshot: Snapshot) -> Snapshot:
+        """A lowered `max_steps` can end a run at a checkpoint that was never evaluated."""
+        step = snapshot.progress.step
+        if snapshot.progress.evaluated_step != step:
+            self._evaluate(snapshot, MetricsLog(self._folder / "metrics.jsonl", step))
         return snapshot
 
     def _restore(self, checkpoints: Checkpoints) -> Snapshot | None:
@@ -128,6 +137,7 @@ class DirectionTrainer:
         loss, bleu = self._dev_loss(params), self._dev_bleu(params)
         log.write(progress.step, dev_loss=loss, dev_bleu=bleu)
         logger.info("%s: step %d, dev loss %.3f, BLEU %.1f", self.name, progress.step, loss, bleu)
+        progress.evaluated_step = progress.step
         progress.evaluations_since_best += 1
         if progress.best_loss is None or loss < progress.best_loss:
             snapshot.best_params = _copy(params)

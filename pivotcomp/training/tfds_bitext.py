@@ -1,8 +1,12 @@
 """Streaming sentence pairs from TensorFlow Datasets, without TensorFlow."""
 
+import contextlib
 import importlib
 import logging
+import os
 from collections.abc import Iterator
+from types import SimpleNamespace
+from unittest import mock
 
 import tensorflow_datasets as tfds
 from ml_collections import ConfigDict
@@ -29,7 +33,8 @@ class TfdsBitext:
             if not self._builder.is_prepared():
                 _announce(data, self._builder.data_dir)
                 download = tfds.download.DownloadConfig(try_download_gcs=False)
-                self._builder.download_and_prepare(download_config=download)
+                with _extracting_without_tensorflow():
+                    self._builder.download_and_prepare(download_config=download)
         except Exception as error:  # TFDS passes on whatever its many libraries raise.
             raise PivotcompError(
                 f"could not get {data.tfds} ({first_line(error)}); "
@@ -67,6 +72,16 @@ def _builder(data: ConfigDict) -> tfds.core.DatasetBuilder:
         subsets={"train": subsets, "validation": builder.subsets["validation"]},
     )
     return wmt.WmtTranslate(config=config, **options)
+
+
+def _extracting_without_tensorflow() -> contextlib.AbstractContextManager[object]:
+    """TFDS unpacks archives with two TensorFlow functions that the standard library has too."""
+    stand_in = SimpleNamespace(
+        io=SimpleNamespace(gfile=SimpleNamespace(GFile=open)),
+        compat=SimpleNamespace(as_text=os.fsdecode),
+    )
+    extractor = importlib.import_module("tensorflow_datasets.core.download.extractor")
+    return mock.patch.object(extractor, "tf", stand_in, create=True)
 
 
 def _announce(data: ConfigDict, folder: str) -> None:

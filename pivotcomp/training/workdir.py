@@ -9,6 +9,7 @@ from pivotcomp.files import atomic_path, read_json, write_json
 from pivotcomp.training.bitext import bitext_files
 from pivotcomp.training.config import flatten
 from pivotcomp.training.corpus import Corpus, prepare_corpus
+from pivotcomp.translators.packs import MANIFEST, WORKDIR_PACK
 
 FORMAT_VERSION = 1
 
@@ -22,8 +23,11 @@ def open_corpus(config: ConfigDict, workdir: Path) -> Corpus:
     """Prepares the data of a new run, or checks that the settings are still those of an old one."""
     folder, settings = workdir / "data", _settings(config)
     record = folder / "settings.json"
-    if folder.exists() and not record.exists():
-        raise PivotcompError(f"{folder} exists but is not a run's data; choose another --workdir")
+    for proof in (record, workdir / WORKDIR_PACK / MANIFEST):
+        if proof.parent.exists() and not proof.exists():
+            raise PivotcompError(
+                f"{proof.parent} exists, and training did not make it; choose another --workdir"
+            )
     if not folder.exists():
         with atomic_path(folder) as temporary:
             temporary.mkdir(parents=True)

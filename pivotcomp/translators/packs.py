@@ -1,6 +1,7 @@
 """Packs: a folder with a card, a shared vocabulary, and cGRU weights for both directions."""
 
 import dataclasses
+import functools
 import hashlib
 import os
 from collections.abc import Mapping
@@ -44,7 +45,6 @@ def cgru_translator(name: str, network: CGRU, params: Tree, vocabulary: Vocabula
         source=vocabulary,
         target=vocabulary,
         length_unit=None if architecture.length_input == "none" else architecture.length_unit,
-        counts_down=architecture.length_input == "remaining",
     )
 
 
@@ -52,6 +52,12 @@ def initial_params(architecture: Architecture, key: jax.Array) -> Tree:
     """Untrained weights."""
     tokens = jnp.ones((1, 1), jnp.int32)
     return CGRU(architecture).init(key, tokens, tokens > 0, tokens, tokens[0] > 0)["params"]
+
+
+@functools.cache
+def _weight_shapes(architecture: Architecture) -> Tree:
+    params = jax.eval_shape(lambda: initial_params(architecture, jax.random.key(0)))
+    return jax.tree.map(np.shape, params)
 
 
 def save_pack(
@@ -111,9 +117,7 @@ class Pack:
             self.languages = (str(first), str(second))
             self.architecture = Architecture(**self.manifest["architecture"])
             self._digests = dict(self.manifest["sha256"])
-            self._expected = jax.eval_shape(
-                lambda: initial_params(self.architecture, jax.random.key(0))
-            )
+            self._shapes = _weight_shapes(self.architecture)
         except (KeyError, TypeError, ValueError) as error:
             raise self._damaged(
                 MANIFEST, f"a missing or wrong field ({first_line(error)})"
@@ -135,7 +139,7 @@ class Pack:
         file = _weights_file(source, target)
         tensors = safetensors.numpy.load(self._read(file))
         params = unflatten_dict({k: v.astype(np.float32) for k, v in tensors.items()}, sep="/")
-        if jax.tree.map(np.shape, params) != jax.tree.map(np.shape, self._expected):
+        if jax.tree.map(np.shape, params) != self._shapes:
             raise self._damaged(file, f"it does not match the architecture in {MANIFEST}")
         network = CGRU(self.architecture, dtype=jnp.dtype(precision))
         translator = cgru_translator(self.name, network, params, self.vocabulary)

@@ -12,6 +12,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from tqdm import tqdm
 
+from pivotcomp.errors import PivotcompError
 from pivotcomp.search import beam as beam_search
 from pivotcomp.search.limits import Alphabet
 from pivotcomp.search.mixture import Model, Tree
@@ -48,7 +49,6 @@ class Translator:
     Attributes:
         name: what messages call it.
         length_unit: what its length input counts, or None if it has none.
-        counts_down: whether it is told the remaining length at every step.
     """
 
     name: str
@@ -57,7 +57,6 @@ class Translator:
     source: Vocabulary
     target: Vocabulary
     length_unit: str | None = None
-    counts_down: bool = False
     mesh: Mesh = dataclasses.field(default_factory=batching.local_mesh)
 
     def __post_init__(self) -> None:
@@ -83,19 +82,29 @@ class Translator:
         batches = list(batching.plan(requests, batch_size, row_bytes, self.mesh))
         quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
         for indices, shape in tqdm(batches, self.name, unit="batch", leave=False, disable=quiet):
-            found = beam_search.search(
-                self.network,
-                self.variables,
-                self.alphabet(unit),
-                batching.collate([requests[index] for index in indices], shape),
-                beam=beam,
-                steps=shape.steps,
-                mesh=self.mesh,
-            )
-            rows = zip(*jax.device_get(found), strict=True)
+            found = self._search_batch([requests[index] for index in indices], shape, beam, unit)
+            rows = zip(*found, strict=True)
             for index, row in zip(indices, rows, strict=False):
                 results[index] = self._candidates(*row)
         return results
+
+    def _search_batch(
+        self, requests: Sequence[Request], shape: Shape, beam: int, unit: str
+    ) -> beam_search.Hypotheses:
+        arrays = self.variables, self.alphabet(unit), batching.collate(requests, shape)
+        try:
+            # Accelerators would otherwise multiply float32 with fewer bits.
+            with jax.default_matmul_precision("highest"):
+                found = beam_search.search(
+                    self.network, *arrays, beam=beam, steps=shape.steps, mesh=self.mesh
+                )
+            return jax.device_get(found)
+        except jax.errors.JaxRuntimeError as error:
+            if "RESOURCE_EXHAUSTED" not in str(error):
+                raise
+            raise PivotcompError(
+                f"{self.name}: out of memory; lower --batch-size, --pivots or --beam"
+            ) from None
 
     def _candidates(
         self, tokens: np.ndarray, lengths: np.ndarray, log_probs: np.ndarray, scores: np.ndarray
@@ -125,14 +134,14 @@ class Direction:
         """Whether the text is short enough to translate."""
         return len(self.encode(text)) <= MAX_SOURCE_TOKENS
 
-    def request(self, text: str, length: int = 0) -> Request:
-        """Asks for a translation: a free one, unless `length` is given."""
+    def request(self, text: str) -> Request:
+        """Asks for a free translation."""
         tokens = self.encode(text)
         room = min(2 * (len(tokens) - len(self.prompt)) + 8, MAX_TOKENS)
-        return Request(sources=[tokens], length=length, max_tokens=room)
+        return Request(sources=[tokens], max_tokens=room)
 
     def translate(self, texts: Sequence[str], *, beam: int, batch_size: int) -> list[str]:
-        """The best free translation of each text."""
+        """The best free translation of each text; empty if no hypothesis came to an end."""
         requests = [self.request(text) for text in texts]
         found = self.translator.search(requests, beam=beam, batch_size=batch_size)
         return [candidates[0].text if candidates else "" for candidates in found]

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import time
@@ -39,6 +40,10 @@ def test_a_killed_run_ends_with_the_same_weights(toy_workdir, smoke_command, tmp
                 time.sleep(0.02)
             process.kill()
         assert process.returncode == -signal.SIGKILL and not (tmp_path / "pack").exists()
+    # Stopping for good at a checkpoint that was never evaluated still gives a pack.
+    early = shutil.copytree(tmp_path, tmp_path.with_name("stopped-early"))
+    subprocess.run([*command, f"--workdir={early}", "--config.max_steps=1"], check=True)
+    assert json.loads((early / "pack" / "pack.json").read_text())["dev"]["fr-en"]["step"] >= 210
     resumed = subprocess.run(command, check=True, capture_output=True, text=True)
     assert "fr-en: going on from step" in resumed.stderr
     for file in (toy_workdir / "pack").iterdir():
@@ -77,6 +82,8 @@ def test_the_configs_are_the_papers_recipes(name, corpus):
         ("--config.data.train=empty", 1, "empty: 0 sentence pairs"),
         ("--config.data.vocabulary_size=10", 1, "vocabulary_size=10"),
         ("--config.batch_size=0", 2, "--config.batch_size must be above 0"),
+        ("--config.withhold_length=0", 2, "withhold_length must be above 0"),
+        ("--workdir=.", 1, "pack exists, and training did not make it"),
         ("--config.batch_size=many", 2, "many"),
         ("--config.model.length_unit=feet", 2, "must be one of pieces, words, chars"),
         ("--config.colour=red", 2, "colour"),
@@ -85,6 +92,7 @@ def test_the_configs_are_the_papers_recipes(name, corpus):
 )
 def test_bad_calls_get_one_line(command, tmp_path, monkeypatch, option, status, cause):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "pack").mkdir()
     for name, text in ("two", "a\nb\n"), ("three", "a\nb\nc\n"), ("empty", ""):
         (tmp_path / name).write_text(text)
     outcome, _, (line,) = command("--config=configs/en_fr.py:smoke", option, entry=main)

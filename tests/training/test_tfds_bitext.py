@@ -1,8 +1,11 @@
-"""The TFDS path, with no network: a local builder, and WMT's builder on a stand-in download."""
+"""The TFDS path, offline: a local builder, and WMT's builder on an archive served on loopback."""
 
+import functools
+import http.server
 import logging
-import socket
 import sys
+import tarfile
+import threading
 
 import pytest
 
@@ -32,8 +35,23 @@ class ToyTranslate(tfds.core.GeneratorBasedBuilder):
 
 
 @pytest.fixture(autouse=True)
-def no_network(monkeypatch):
-    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("used the network"))
+def site(tmp_path, monkeypatch):
+    """A folder that is served on loopback. Every part of WMT is `wmt.tgz` there."""
+    from tensorflow_datasets.translate import wmt
+
+    handler = functools.partial(QuietHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        url = f"http://127.0.0.1:{server.server_port}/wmt.tgz"
+        monkeypatch.setattr(wmt.SubDataset, "get_url", lambda *_: [url])
+        monkeypatch.setenv("no_proxy", "*")
+        yield tmp_path
+        server.shutdown()
+
+
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
 
 
 def prepared_pairs(tmp_path, *overrides):
@@ -49,37 +67,24 @@ def test_a_local_builder_becomes_a_corpus(tmp_path):
     assert "tensorflow" not in sys.modules
 
 
-def test_the_small_variant_reads_news_commentary_alone(tmp_path, monkeypatch, caplog):
-    files = tmp_path / "extracted"
-    for stem, pairs in ("training/news-commentary-v9.fr-en", TRAIN), ("dev/newstest2013", DEV):
-        (files / stem).parent.mkdir(parents=True)
-        for side, lang in enumerate(("en", "fr")):
-            text = "".join(f"{pair[side]}\n" for pair in pairs)
-            (files / f"{stem}.{lang}").write_text(text, encoding="utf-8")
-
-    def extract(self, urls):
-        if isinstance(urls, str):
-            return files
-        if isinstance(urls, dict):
-            return {name: extract(self, value) for name, value in urls.items()}
-        return [files for _ in urls]
-
-    monkeypatch.setattr(tfds.download.DownloadManager, "download_and_extract", extract)
+def test_the_small_variant_downloads_and_unpacks_news_commentary(tmp_path, site, caplog):
+    parts = {"training/news-commentary-v9.fr-en": TRAIN, "dev/newstest2013": DEV}
+    with tarfile.open(site / "wmt.tgz", "w:gz") as archive:
+        for stem, pairs in parts.items():
+            for side, lang in enumerate(("en", "fr")):
+                (site / lang).write_text("".join(f"{p[side]}\n" for p in pairs), encoding="utf-8")
+                archive.add(site / lang, f"{stem}.{lang}")
     with caplog.at_level(logging.INFO, "pivotcomp"):
         assert prepared_pairs(tmp_path) == (sorted(TRAIN), DEV)
     assert "114 MiB" in caplog.text
 
 
 @pytest.mark.parametrize(("config", "size"), [("en_fr", "6.2 GiB"), ("en_de", "1.6 GiB")])
-def test_a_download_is_announced_and_its_failure_names_the_way_out(
-    tmp_path, monkeypatch, command, config, size
-):
-    def fail(*_):
-        raise ConnectionError("no route to host")
-
-    monkeypatch.setattr(tfds.download.DownloadManager, "download_and_extract", fail)
+def test_a_download_is_announced_and_its_failure_names_the_way_out(tmp_path, command, config, size):
     options = f"--workdir={tmp_path}/run", f"--config.data.tfds_dir={tmp_path}/tfds"
-    status, _, (notice, error) = command(f"--config=configs/{config}.py", *options, entry=main)
+    status, output, lines = command(f"--config=configs/{config}.py", *options, entry=main)
+    notice, error = (line for line in lines if line.startswith("pivotcomp"))
+    assert "tensorflow" not in output.lower()
     assert size in notice and ":small" in notice and ":smoke" in notice
-    assert status == 1 and "no route to host" in error
+    assert status == 1 and "404" in error
     assert "--config.data.train=FILE" in error and "--config.data.dev=FILE" in error

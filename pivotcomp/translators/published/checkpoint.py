@@ -15,6 +15,9 @@ from pivotcomp.translators.published.weights import load_params
 from pivotcomp.translators.translator import Direction, Translator
 from pivotcomp.translators.vocabulary import Vocabulary
 
+# OPUS-MT tags these by a variety, and not by the language's own code.
+_USUAL_VARIETY = {"zh": "cmn_Hans", "fa": "pes", "ms": "zsm_Latn", "no": "nob", "sw": "swh"}
+
 
 class Checkpoint:
     """A T5, Flan-T5 or Marian checkpoint, by its name on the hub or its folder."""
@@ -68,7 +71,7 @@ class Checkpoint:
         tags = [piece for piece in vocabulary.pieces if re.fullmatch(">>.+<<", piece)]
         if not tags:
             return []
-        codes = f"{target}|{languages.three_letter_code(target)}"
+        codes = f"{target}|{_USUAL_VARIETY.get(target) or languages.three_letter_code(target)}"
         matching = [tag for tag in tags if re.fullmatch(f">>({codes})(_.+)?<<", tag)]
         if not matching:
             raise UsageError(f"{self._name} cannot write {target}; it has {' '.join(tags[:20])}")
