@@ -37,7 +37,7 @@ class Compressor:
         method: `rewrite`, or `auto`, which is `rewrite`.
         pivots: how many translations to mix from each pivot language (the paper's K).
         beam: the width of the search. It grows to `pivots` and `nbest` if they need it, and
-            is doubled where a model with no length input is steered to the budget.
+            is doubled where it is steered to a hard budget.
         dual: whether to shorten the pivots too.
         pivot_rate: by how much; by default the square root of each sentence's rate.
         soft: makes the budget only a target for the model's length input, as in the paper.

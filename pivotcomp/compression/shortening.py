@@ -1,4 +1,4 @@
-"""Asking a translator for a text that is shorter than a known one, in whatever way it can hear."""
+"""Asking a translator for a text that is shorter than a known one."""
 
 import collections
 import dataclasses
@@ -20,9 +20,6 @@ CLOSING_FLOOR = -8.0
 so without this a stop could be forced anywhere: "a long and." Lone letters before it count
 too, since they are what still fits when the budget runs out. Honest early stops are also unlikely,
 as the pivot goes on, which is why this floor is so much lower."""
-
-AIM = 0.97
-"""A length input is set a little under a hard budget, since the model lands on both sides of it."""
 
 _SPARE_TOKENS = 8
 _STEERED_WIDTH = 2  # Four groups share a steered beam.
@@ -51,29 +48,32 @@ def shortening_request(
     *,
     soft: bool,
 ) -> Request:
-    """Sets the length input (the paper's equation 11) if there is one, and else a guide.
+    """If `soft`, sets the length input (the paper's equation 11); if not, a limit and a guide.
 
-    Unless `soft`, the goal's limit binds as well.
+    Under a hard limit the length is withheld. A model that is told it finds an end likely wherever
+    the count runs out, so the floors cannot tell a stump from a sentence.
     """
     tokens = translator.target.encode(goal.text)[: MAX_TOKENS - _SPARE_TOKENS]
     request = Request(sources=sources, weights=weights, max_tokens=len(tokens) + _SPARE_TOKENS)
-    if not soft:
-        request = dataclasses.replace(
-            request, budget=goal.limit, end_floor=END_FLOOR, closing_floor=CLOSING_FLOOR
-        )
-    unit = translator.length_unit
-    if unit is None:
-        return dataclasses.replace(request, guide=_guide(translator.target, tokens[:-1], goal.unit))
-    full = len(tokens) - 1 if unit == "pieces" else measure(goal.text, unit)
-    length = max(round(full * goal.rate * (1 if soft else AIM)), 1)
-    return dataclasses.replace(request, length=length)
+    if soft:
+        unit = translator.length_unit
+        assert unit, "only a model with a length input can be asked softly"
+        full = len(tokens) - 1 if unit == "pieces" else measure(goal.text, unit)
+        return dataclasses.replace(request, length=max(round(full * goal.rate), 1))
+    return dataclasses.replace(
+        request,
+        budget=goal.limit,
+        end_floor=END_FLOOR,
+        closing_floor=CLOSING_FLOOR,
+        guide=_guide(translator.target, tokens[:-1], goal.unit),
+    )
 
 
 def find_shorter(
     translator: Translator, requests: Sequence[Request], *, beam: int, batch_size: int, unit: str
 ) -> list[list[Candidate]]:
     """Searches, and searches again with a wider beam for the requests that found nothing."""
-    if translator.length_unit is None:
+    if any(request.guide for request in requests):
         beam *= _STEERED_WIDTH
     found = translator.search(requests, beam=beam, batch_size=batch_size, unit=unit)
     empty = [index for index, candidates in enumerate(found) if not candidates]

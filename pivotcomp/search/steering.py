@@ -1,6 +1,6 @@
-"""Steering a model that has no length input towards a budget.
+"""Steering a model towards a budget that it is not told.
 
-Left alone, such a model fills the beam with beginnings of the full translation, and all of them
+Left alone, a model fills the beam with beginnings of the full translation, and all of them
 run out of budget. But its output is in the language of the sentence being shortened, so each
 hypothesis can keep its place in that sentence, and knows how much it has saved by then.
 Hypotheses compete only with others that have saved about as much, so that one which has paid for

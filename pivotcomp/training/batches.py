@@ -6,54 +6,82 @@ from typing import NamedTuple
 
 import grain
 import numpy as np
+from ml_collections import ConfigDict
 
 from pivotcomp.training.corpus import Corpus
+from pivotcomp.training.lengthening import Lengthener
 from pivotcomp.translators.vocabulary import PAD
 
 _BATCHES_SORTED_TOGETHER = 100
+_DONORS = 3000
 
-TokenPair = Sequence[Sequence[int] | np.ndarray]
+
+class Example(NamedTuple):
+    """One pair's tokens, each side with its end token."""
+
+    source: Sequence[int] | np.ndarray
+    target: Sequence[int] | np.ndarray
+    lengthened: bool = False
+
+    @property
+    def length(self) -> int:
+        return max(len(self.source), len(self.target))
 
 
 class Batch(NamedTuple):
-    """Two arrays [batch, length], padded alike so that each bucket compiles once."""
+    """Source and target are padded alike, so that each bucket compiles once."""
 
-    source: np.ndarray
-    target: np.ndarray
-
-    def swapped(self) -> "Batch":
-        return Batch(self.target, self.source)
+    source: np.ndarray  # [batch, length]
+    target: np.ndarray  # [batch, length]
+    lengthened: np.ndarray  # [batch]: rows that cannot be translated without their length
 
 
-def pad(pairs: Sequence[TokenPair], rows: int, buckets: Sequence[int]) -> Batch:
-    """Pads to `rows` rows, and to the shortest bucket that holds every pair."""
-    longest = max(map(_length, pairs))
-    sides = np.full((2, rows, min(b for b in buckets if b >= longest)), PAD, np.int32)
-    for row, pair in enumerate(pairs):
-        for side, tokens in zip(sides, pair, strict=True):
-            side[row, : len(tokens)] = tokens
-    return Batch(*sides)
+def pad(examples: Sequence[Example], rows: int, buckets: Sequence[int]) -> Batch:
+    """Pads to `rows` rows, and to the shortest bucket that holds every example."""
+    longest = max(example.length for example in examples)
+    source, target = np.full((2, rows, min(b for b in buckets if b >= longest)), PAD, np.int32)
+    lengthened = np.zeros(rows, bool)
+    for row, example in enumerate(examples):
+        source[row, : len(example.source)] = example.source
+        target[row, : len(example.target)] = example.target
+        lengthened[row] = example.lengthened
+    return Batch(source, target, lengthened)
 
 
 def training_batches(
-    corpus: Corpus, *, batch_size: int, rows: int, buckets: Sequence[int], seed: int, step: int
+    corpus: Corpus, config: ConfigDict, *, backward: bool, rows: int, step: int
 ) -> Iterator[Batch]:
     """Batches without end, from `step` on. The corpus is reshuffled for every epoch.
 
     A window of the shuffled pairs is sorted by length and cut into batches, and these are
     shuffled in turn: little padding, and no drift from short to long.
     """
-    shuffled = grain.MapDataset.range(len(corpus)).shuffle(seed).repeat()
-    count = min(max(len(corpus) // batch_size, 1), _BATCHES_SORTED_TOGETHER)
+    shuffled = grain.MapDataset.range(len(corpus)).shuffle(config.seed).repeat()
+    size, order = config.batch_size, -1 if backward else 1
+    count = min(max(len(corpus) // size, 1), _BATCHES_SORTED_TOGETHER)
     first_window, skip = divmod(step, count)
-    size = count * batch_size
     for window in itertools.count(first_window):
-        pairs = [corpus[shuffled[index]] for index in range(window * size, (window + 1) * size)]
-        pairs.sort(key=_length)
-        for start in np.random.default_rng([seed, window]).permutation(count)[skip:] * batch_size:
-            yield pad(pairs[start : start + batch_size], rows, buckets)
+        random = np.random.default_rng([config.seed, window])
+        starts = random.permutation(count)[skip:] * size
+        indices = range(window * count * size, (window + 1) * count * size)
+        pairs = (corpus[shuffled[index]][::order] for index in indices)
+        examples = [Example(source, target) for source, target in pairs]
+        if config.lengthen:
+            examples = _lengthen_some(examples, config, random)
+        examples.sort(key=lambda example: example.length)
+        for start in starts:
+            yield pad(examples[start : start + size], rows, config.data.buckets)
         skip = 0
 
 
-def _length(pair: TokenPair) -> int:
-    return max(map(len, pair))
+def _lengthen_some(
+    examples: list[Example], config: ConfigDict, random: np.random.Generator
+) -> list[Example]:
+    donors = (np.asarray(example.source) for example in examples[:_DONORS])
+    lengthener = Lengthener(donors, max(config.data.buckets))
+    return [
+        Example(lengthener.lengthen(example.source, random), example.target, lengthened=True)
+        if random.random() < config.lengthen
+        else example
+        for example in examples
+    ]

@@ -19,6 +19,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     config.pivot = pivot  # the second
     config.direction = "both"  # or `forward` or `backward`, to train the two side by side
     config.seed = 0
+    config.start_from = ""  # a pack whose vocabulary and weights to train further
 
     config.data = data = ConfigDict()
     data.train = ""  # FILE.tsv, or FILE.lang,FILE.pivot; replaces the TFDS corpus
@@ -41,6 +42,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     model.length_unit = "pieces"  # or `words`, or `chars`
 
     config.withhold_length = 0.3  # the share of pairs that teach free translation
+    config.lengthen = 0.0  # the share of pairs whose source gets extra words to leave out
     config.dropout = 0.0
     config.label_smoothing = 0.0
     config.precision = "float32"  # or `bfloat16`; the weights stay float32
@@ -127,7 +129,7 @@ _CHOICES = {
     "model.length_unit": tuple(TYPICAL_LENGTHS),
     "pack.dtype": ("float32", "float16"),
 }
-_SHARES = ("withhold_length", "dropout", "label_smoothing")
+_SHARES = ("withhold_length", "lengthen", "dropout", "label_smoothing")
 _MAY_BE_ZERO = ("seed", "warmup_steps", "decay_steps", *_SHARES)
 
 
@@ -151,6 +153,8 @@ def check(config: ConfigDict) -> None:
         raise UsageError(f"--config.lang and --config.pivot are both {config.lang}")
     if not config.withhold_length and config.model.length_input != "none":
         raise UsageError("--config.withhold_length must be above 0, or no pivot can be written")
+    if config.lengthen and config.model.length_input == "none":
+        raise UsageError("--config.lengthen needs a model with a length input")
     if 0 < config.decay_steps <= config.warmup_steps:
         raise UsageError("--config.decay_steps must be above --config.warmup_steps, or 0")
 

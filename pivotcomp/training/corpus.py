@@ -10,9 +10,10 @@ import numpy as np
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
-from pivotcomp.errors import PivotcompError, first_line
+from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.files import atomic_write
 from pivotcomp.training.bitext import Pair, read_bitext
+from pivotcomp.translators.packs import Pack
 from pivotcomp.translators.vocabulary import Vocabulary, train_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -49,13 +50,7 @@ def prepare_corpus(config: ConfigDict, folder: Path) -> None:
     sample = _sample(read_train(), data.vocabulary_sample, config.seed)
     if len(sample) < 2:
         raise PivotcompError(f"{name}: {len(sample)} sentence pairs are too few to train on")
-    try:
-        vocabulary = train_vocabulary(itertools.chain(*sample), data.vocabulary_size)
-    except RuntimeError as error:
-        raise PivotcompError(
-            f"{name}: no vocabulary of --config.data.vocabulary_size={data.vocabulary_size} "
-            f"can be learnt: {first_line(error).rpartition('] ')[2]}"
-        ) from None
+    vocabulary = _inherited_vocabulary(config) if config.start_from else _learn(sample, data, name)
     (folder / _VOCABULARY).write_bytes(vocabulary.proto)
 
     longest = max(data.buckets)
@@ -73,6 +68,27 @@ def prepare_corpus(config: ConfigDict, folder: Path) -> None:
         f"{kept:,} training pairs ({dropped:,} left out as longer than {longest} pieces), "
         f"{len(dev):,} dev pairs, {vocabulary.size:,} pieces in the vocabulary"
     )
+
+
+def _learn(sample: list[Pair], data: ConfigDict, name: str) -> Vocabulary:
+    try:
+        return train_vocabulary(itertools.chain(*sample), data.vocabulary_size)
+    except RuntimeError as error:
+        raise PivotcompError(
+            f"{name}: no vocabulary of --config.data.vocabulary_size={data.vocabulary_size} "
+            f"can be learnt: {first_line(error).rpartition('] ')[2]}"
+        ) from None
+
+
+def _inherited_vocabulary(config: ConfigDict) -> Vocabulary:
+    """The vocabulary of the pack to start from, if that pack fits the config."""
+    pack = Pack(config.start_from)
+    if set(pack.languages) != {config.lang, config.pivot}:
+        raise UsageError(f"{pack.name} is for {' and '.join(pack.languages)}, unlike this config")
+    for field, value in config.model.items():
+        if (needed := getattr(pack.architecture, field)) != value:
+            raise UsageError(f"to start from {pack.name}, set --config.model.{field}={needed}")
+    return pack.vocabulary
 
 
 def _open(config: ConfigDict) -> tuple[Callable[[], Iterator[Pair]], Iterable[Pair]]:

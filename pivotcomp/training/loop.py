@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import jax
@@ -15,12 +15,12 @@ from tqdm import tqdm
 
 from pivotcomp.errors import PivotcompError
 from pivotcomp.search.mixture import Tree
-from pivotcomp.training.batches import Batch, pad, training_batches
+from pivotcomp.training.batches import Example, pad, training_batches
 from pivotcomp.training.checkpoints import Checkpoints, Progress, Snapshot
 from pivotcomp.training.corpus import Corpus
 from pivotcomp.training.metrics import MetricsLog
-from pivotcomp.training.step import Steps, Totals
-from pivotcomp.translators.packs import cgru_translator
+from pivotcomp.training.step import Steps, Totals, TrainState
+from pivotcomp.translators.packs import Pack, cgru_translator
 from pivotcomp.translators.translator import Direction
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class DirectionTrainer:
             if snapshot:
                 logger.info("%s: going on from step %d", self.name, snapshot.progress.step)
             else:
-                state = self.steps.initialise(self._initial_key)
+                state = self._initial_state()
                 snapshot = Snapshot(state, _copy(state.params), Progress())
             self._run(snapshot, checkpoints)
         return self._with_last_step_judged(snapshot)
@@ -74,6 +74,14 @@ class DirectionTrainer:
             self._evaluate(snapshot, MetricsLog(self._folder / "metrics.jsonl", step))
         return snapshot
 
+    def _initial_state(self) -> TrainState:
+        state = self.steps.initialise(self._initial_key)
+        if not self.config.start_from:
+            return state
+        params = Pack(self.config.start_from).weights(self.source, self.target)
+        shardings = jax.tree.map(lambda array: array.sharding, state.params)
+        return state._replace(params=jax.device_put(params, shardings))
+
     def _restore(self, checkpoints: Checkpoints) -> Snapshot | None:
         return checkpoints.restore(like=self.steps.initialise.eval_shape(self._initial_key))
 
@@ -84,7 +92,9 @@ class DirectionTrainer:
     def _run(self, snapshot: Snapshot, checkpoints: Checkpoints) -> None:
         config, progress = self.config, snapshot.progress
         log = MetricsLog(self._folder / "metrics.jsonl", progress.step)
-        batches = self._batches(progress.step)
+        batches = training_batches(
+            self.corpus, config, backward=self.backward, rows=self.steps.rows, step=progress.step
+        )
         totals, started = [], time.perf_counter()
         with tqdm(
             desc=self.name, total=config.max_steps, initial=progress.step, disable=None
@@ -110,17 +120,6 @@ class DirectionTrainer:
                     checkpoints.save(snapshot)
                 totals, started = [], time.perf_counter()
 
-    def _batches(self, step: int) -> Iterator[Batch]:
-        batches = training_batches(
-            self.corpus,
-            batch_size=self.config.batch_size,
-            rows=self.steps.rows,
-            buckets=self.config.data.buckets,
-            seed=self.config.seed,
-            step=step,
-        )
-        return map(Batch.swapped, batches) if self.backward else batches
-
     def _mean_loss(self, totals: Sequence[Totals]) -> tuple[float, int]:
         """The loss per token, and the number of tokens."""
         losses, counts = zip(*jax.device_get(totals), strict=True)
@@ -145,7 +144,8 @@ class DirectionTrainer:
             progress.evaluations_since_best = 0
 
     def _dev_loss(self, params: Tree) -> float:
-        pairs = [[self.corpus.vocabulary.encode(text) for text in pair] for pair in self._dev]
+        encode = self.corpus.vocabulary.encode
+        pairs = [Example(encode(source), encode(target)) for source, target in self._dev]
         # The longest bucket alone: padding a small set costs less than compiling more shapes.
         rows, bucket = self.steps.rows, [max(self.config.data.buckets)]
         batches = (pad(pairs[i : i + rows], rows, bucket) for i in range(0, len(pairs), rows))

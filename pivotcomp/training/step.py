@@ -67,6 +67,7 @@ class Steps:
         config = self._config
         length_key, dropout_key = jax.random.split(jax.random.fold_in(key, step))
         give_length = jax.random.uniform(length_key, (self.rows,)) >= config.withhold_length
+        give_length |= batch.lengthened
         network = self.network.clone(dropout=config.dropout)
 
         def objective(params: Tree) -> tuple[Array, Totals]:

@@ -133,6 +133,14 @@ class Pack:
 
     def direction(self, source: str, target: str, precision: str = "float32") -> Direction:
         """Loads the translator from `source` into `target`."""
+        network = CGRU(self.architecture, dtype=jnp.dtype(precision))
+        params = self.weights(source, target)
+        return Direction(
+            cgru_translator(self.name, network, params, self.vocabulary), source, target
+        )
+
+    def weights(self, source: str, target: str) -> Tree:
+        """Reads one direction's weights, in float32."""
         if self.other_language(source) != target:
             known = self.other_language(source)
             raise UsageError(f"{self.name} translates {source} into {known}, not into {target}")
@@ -141,9 +149,7 @@ class Pack:
         params = unflatten_dict({k: v.astype(np.float32) for k, v in tensors.items()}, sep="/")
         if jax.tree.map(np.shape, params) != self._shapes:
             raise self._damaged(file, f"it does not match the architecture in {MANIFEST}")
-        network = CGRU(self.architecture, dtype=jnp.dtype(precision))
-        translator = cgru_translator(self.name, network, params, self.vocabulary)
-        return Direction(translator, source, target)
+        return params
 
     def _read(self, file: str) -> bytes:
         try:

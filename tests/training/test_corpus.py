@@ -9,6 +9,7 @@ from pivotcomp.train import load_config
 from pivotcomp.training.batches import training_batches
 from pivotcomp.training.bitext import read_bitext
 from pivotcomp.training.workdir import open_corpus
+from pivotcomp.translators.packs import Pack
 
 
 def smoke(*overrides):
@@ -20,8 +21,10 @@ def corpus(tmp_path_factory):
     return open_corpus(smoke("--config.data.vocabulary_sample=400"), tmp_path_factory.mktemp("run"))
 
 
-def batches(corpus, step=0):
-    return training_batches(corpus, batch_size=29, rows=30, buckets=(8, 12, 16), seed=1, step=step)
+def batches(corpus, step=0, lengthen=0.0, backward=False):
+    config = smoke(f"--config.lengthen={lengthen}", "--config.batch_size=29")
+    config.data.buckets = (8, 12, 16)
+    return training_batches(corpus, config, backward=backward, rows=30, step=step)
 
 
 def test_every_pair_is_kept_for_training_or_held_out(corpus):
@@ -41,10 +44,33 @@ def test_each_epoch_has_every_pair_once_in_a_new_order(corpus):
 
 
 def test_batches_follow_from_their_step_and_use_the_buckets(corpus):
-    whole = list(itertools.islice(batches(corpus), 45))
+    whole = list(itertools.islice(batches(corpus, lengthen=0.3), 45))
     assert len({batch.source.shape for batch in whole}) > 1
-    for expected, resumed in zip(whole[27:], batches(corpus, step=27), strict=False):
-        np.testing.assert_array_equal(expected, resumed)
+    for expected, resumed in zip(whole[27:], batches(corpus, 27, lengthen=0.3), strict=False):
+        np.testing.assert_equal(expected, resumed)
+
+
+def test_lengthening_only_adds_to_the_sources_that_it_marks(corpus):
+    source_of = {tuple(corpus[index][0]): corpus[index][1] for index in range(len(corpus))}
+    added = []
+    for batch in itertools.islice(batches(corpus, lengthen=0.5, backward=True), 20):
+        for source, target, lengthened in list(zip(*batch, strict=True))[:29]:
+            original, tokens = source_of[tuple(target[target > 0])], iter(source)
+            assert all(token in tokens for token in original), "the original, in order"
+            added.append(np.count_nonzero(source) - len(original))
+            assert lengthened or not added[-1]
+    assert 0.3 < np.mean(np.array(added) > 0) < 0.55
+
+
+def test_a_pack_to_start_from_lends_its_vocabulary_if_it_fits(tmp_path):
+    own = f"--config.data.train={load_config('configs/en_fr.py', 'smoke', []).data.train}"
+    start = [own, "--config.start_from=captions-en-fr"]
+    corpus = open_corpus(load_config("configs/en_fr.py", "small", start), tmp_path / "a")
+    assert corpus.vocabulary.proto == Pack("captions-en-fr").vocabulary.proto
+    with pytest.raises(PivotcompError, match=r"set --config\.model\.embedding_size=128"):
+        open_corpus(load_config("configs/en_fr.py", "smoke", start), tmp_path / "b")
+    with pytest.raises(PivotcompError, match="is for en and fr"):
+        open_corpus(load_config("configs/en_de.py", "small", start), tmp_path / "c")
 
 
 def test_a_run_goes_on_only_with_the_same_settings_and_data(tmp_path):

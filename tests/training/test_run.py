@@ -52,6 +52,18 @@ def test_a_killed_run_ends_with_the_same_weights(toy_workdir, smoke_command, tmp
     assert steps == sorted(set(steps))
 
 
+def test_a_run_can_start_from_a_pack(toy_workdir, smoke_command, tmp_path):
+    options = [
+        f"--config.start_from={toy_workdir}",
+        "--config.max_steps=1",
+        f"--workdir={tmp_path}",
+    ]
+    subprocess.run(smoke_command + options, check=True)
+    for direction in ("en-fr", "fr-en"):  # The first step's learning rate is 0.
+        best = min(r["dev_loss"] for r in metrics(toy_workdir, direction) if "dev_loss" in r)
+        assert metrics(tmp_path, direction)[-1]["dev_loss"] == pytest.approx(best, abs=1e-3)
+
+
 def test_training_stops_when_the_dev_loss_no_longer_falls(toy_workdir, smoke_command, tmp_path):
     # A dev set that the toy grammar never produces only gets less likely as training goes on.
     (tmp_path / "dev.tsv").write_text("A man sings.\t0 1 2 3\n")

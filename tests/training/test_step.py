@@ -5,7 +5,7 @@ from jax.sharding import Mesh
 from scipy.special import log_softmax
 
 from pivotcomp.train import load_config
-from pivotcomp.training.batches import pad
+from pivotcomp.training.batches import Example, pad
 from pivotcomp.training.step import Steps
 from pivotcomp.translators.packs import cgru_variables
 from pivotcomp.translators.vocabulary import train_vocabulary
@@ -24,7 +24,7 @@ def first_steps(devices, precision):
     )
     vocabulary = train_vocabulary([text for pair in PAIRS for text in pair], 330)
     steps = Steps(config, vocabulary, Mesh(jax.devices()[:devices], ("data",)))
-    batch = pad([list(map(vocabulary.encode, pair)) for pair in PAIRS], steps.rows, [8])
+    batch = pad([Example(*map(vocabulary.encode, pair)) for pair in PAIRS], steps.rows, [8])
     key = jax.random.key(0)
     state, losses = steps.initialise(key), []
     variables = cgru_variables(jax.device_get(state.params), steps.architecture, vocabulary)
@@ -41,7 +41,7 @@ def one_device():
 
 
 def test_the_loss_is_the_negative_log_likelihood_of_the_real_tokens(one_device):
-    losses, (network, variables, (source, target)) = one_device
+    losses, (network, variables, (source, target, _)) = one_device
     logits = jax.jit(network.apply)(variables, source, source > 0, target, np.zeros(3, bool))
     chosen = np.take_along_axis(log_softmax(logits, axis=-1), target[..., None], -1)[..., 0]
     assert losses[0] == pytest.approx(-chosen[target > 0].sum(), rel=1e-5)
