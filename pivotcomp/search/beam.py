@@ -90,7 +90,7 @@ def begin(model: Model, variables: Tree, problem: Problem, beam: int, steps: int
     unused = jnp.full((batch, beam), -jnp.inf, jnp.float32)
     return Beam(
         position=jnp.int32(0),
-        live=Live(tokens, unused.at[:, 0].set(0), unused, zeros, zeros),
+        live=Live(tokens, unused.at[:, 0].set(0), jnp.zeros_like(unused), zeros, zeros),
         finished=Hypotheses(tokens, zeros, unused, unused),
         decoders=mixture.start(model, variables, problem.sources, beam, steps),
     )

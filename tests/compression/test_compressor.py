@@ -61,10 +61,12 @@ def test_an_impossible_budget_is_a_miss(compressor):
 
 
 def test_alternatives_are_distinct_fit_and_start_with_the_winner(compressor):
-    for result in compressor.compress(CAPTIONS, Budget(rate=0.75)):
+    results = compressor.compress(CAPTIONS, Budget(rate=0.75))
+    assert max(len(result.alternatives) for result in results) == 5
+    for result in results:
         texts, scores = zip(*((a.text, a.score) for a in result.alternatives), strict=True)
         assert (texts[0], scores[0]) == (result.text, result.score)
-        assert 1 < len(set(texts)) == len(texts) <= 5 and max(map(len, texts)) <= result.budget
+        assert len(set(texts)) == len(texts) and max(map(len, texts)) <= result.budget
         assert list(scores) == sorted(scores, reverse=True)
 
 

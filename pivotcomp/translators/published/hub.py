@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 
 CONFIG = "config.json"
 _TOKENISER_FILES = {"t5": ("spiece.model",), "marian": ("source.spm", "target.spm", "vocab.json")}
+_TIMEOUT_SECONDS = 60
 _OPTIONAL_FILES = ("tokenizer_config.json", "target_vocab.json")
 
 
@@ -67,7 +68,9 @@ def _tokeniser_files(name: str, folder: Path) -> tuple[str, ...]:
 
 def _download(name: str) -> Path:
     try:
-        available = huggingface_hub.list_repo_files(name)
+        # Unlike the client's other calls, this one fails at once when the hub is out of reach.
+        listing = huggingface_hub.model_info(name, timeout=_TIMEOUT_SECONDS).siblings
+        available = [file.rfilename for file in listing or ()]
         logger.info("downloading %s", name)
         # The config comes first, so that an unsupported model costs no large download.
         folder = Path(huggingface_hub.hf_hub_download(name, CONFIG)).parent

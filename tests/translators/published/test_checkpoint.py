@@ -94,9 +94,10 @@ class FakeHub:
         self.folder, self.repo = folder, cache / "models--someone--tiny"
         self.fails_at, self.calls = None, 0
 
-    def list_repo_files(self, name):
+    def model_info(self, name, timeout):
         self.calls += 1
-        return [*os.listdir(self.folder), "tf_model.h5"]
+        files = [{"rfilename": file} for file in [*os.listdir(self.folder), "tf_model.h5"]]
+        return huggingface_hub.ModelInfo(id=name, siblings=files)
 
     def hf_hub_download(self, name, file):
         if file == self.fails_at:
@@ -112,7 +113,7 @@ def test_a_broken_download_is_finished_later_and_then_needs_no_network(
 ):
     fake = FakeHub(checkpoint_of("t5"), tmp_path / "cache")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", fake.list_repo_files)
+    monkeypatch.setattr(huggingface_hub, "model_info", fake.model_info)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fake.hf_hub_download)
     fake.fails_at = "model.safetensors"
     with pytest.raises(
