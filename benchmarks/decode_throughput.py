@@ -2,11 +2,12 @@
 
     python benchmarks/decode_throughput.py [--sizes pack paper] [--pivots 1 10] [--beams 1 5] ...
 
-It times the search that writes a compression from K pivots, encoder included, on one batch.
+It times the search that writes a compression from K pivots, encoder included. Sentences are
+sorted by length and cut into batches, as `compress` does.
 
-- `pack` is captions-en-fr on real pivots of `--sentences`, at a hard rate of 0.75.
+- `pack` is captions-en-fr on real pivots of `--count` `--sentences`, at a hard rate of 0.75.
 - `paper` is the paper's size (1,000 hidden, 512 embedding, 32,000 pieces) with random weights,
-  on random sources of 25 pieces, and made to write 20.
+  on one batch of random sources of 25 pieces, and made to write 20.
 
 At K = 1 and batches of 32, the same step is also jitted alone and driven from Python one sentence
 at a time, in turns with the compiled search. Memory is the peak that XLA plans for the program,
@@ -50,13 +51,14 @@ class Workload(NamedTuple):
     variables: Tree
     alphabet: Alphabet
     requests: Sequence[Request]  # with the largest K; smaller ones take the first pivots
+    uniform: bool = False  # whether the requests are so alike that one batch speaks for all
 
 
 def pack_workload(args: argparse.Namespace) -> Workload:
     pack, pivots = Pack("captions-en-fr"), max(args.pivots)
     forward, backward = pack.direction("en", "fr"), pack.direction("fr", "en", args.precision)
     lines = filter(str.strip, read_lines(args.sentences))
-    texts = list(itertools.islice(itertools.cycle(lines), max(args.batches)))
+    texts = list(itertools.islice(itertools.cycle(lines), max(args.count, *args.batches)))
     found = forward.translator.search(list(map(forward.request, texts)), beam=pivots, batch_size=32)
     translator, requests = backward.translator, []
     for text, candidates in zip(texts, found, strict=True):
@@ -90,6 +92,7 @@ def paper_workload(args: argparse.Namespace) -> Workload:
         jax.device_put({"params": params, "constants": {"piece_lengths": costs}}),
         Alphabet(jnp.int32(END), words, words, jnp.asarray(costs)),
         [Request(sources=row, weights=[1] * pivots, length=19, max_tokens=20) for row in sources],
+        uniform=True,
     )
 
 
@@ -128,37 +131,60 @@ def python_loop(work: Workload, requests: Sequence[Request], beam: int) -> Calla
 
 def timed(run: Callable[[], Any]) -> tuple[float, Any]:
     started = time.perf_counter()
-    result = jax.block_until_ready(run())
+    result = run()
     return time.perf_counter() - started, result
 
 
-def measure(work: Workload, pivots: int, beam: int, batch: int, seconds: float) -> dict[str, Any]:
-    requests = [with_pivots(request, pivots) for request in work.requests[:batch]]
-    ((_, shape),) = plan(requests, batch, lambda _: 1, local_mesh())
-    arrays = work.variables, work.alphabet, collate(requests, shape)
-    sizes = {"beam": beam, "steps": shape.steps, "mesh": local_mesh()}
-    compile_seconds, program = timed(
-        beam_search.search.lower(work.network, *arrays, **sizes).compile
+class Compiled(NamedTuple):
+    run: Callable[[], np.ndarray]  # returns the lengths of the best outputs
+    seconds: float  # to compile one shape, on average
+    peak_bytes: int
+
+
+def compiled_search(work: Workload, requests: Sequence[Request], beam: int, batch: int) -> Compiled:
+    programs, calls, seconds = {}, [], 0.0
+    for indices, shape in plan(requests, batch, lambda _: 1, local_mesh()):
+        arrays = work.variables, work.alphabet, collate([requests[i] for i in indices], shape)
+        if shape not in programs:
+            started, sizes = time.perf_counter(), {"beam": beam, "steps": shape.steps}
+            lowered = beam_search.search.lower(work.network, *arrays, **sizes, mesh=local_mesh())
+            programs[shape] = lowered.compile()
+            seconds += time.perf_counter() - started
+        calls.append((indices, programs[shape], arrays))
+
+    def run() -> np.ndarray:
+        lengths = np.zeros(len(requests), int)
+        for indices, program, arrays in calls:
+            lengths[indices] = np.asarray(program(*arrays).lengths)[: len(indices), 0]
+        return lengths
+
+    plans = [program.memory_analysis() for program in programs.values()]
+    peak = max(
+        p.argument_size_in_bytes + p.temp_size_in_bytes + p.output_size_in_bytes for p in plans
     )
+    return Compiled(run, seconds / len(programs), peak)
+
+
+def measure(work: Workload, pivots: int, beam: int, batch: int, seconds: float) -> dict[str, Any]:
+    requests = [with_pivots(r, pivots) for r in work.requests[: batch if work.uniform else None]]
+    search = compiled_search(work, requests, beam, batch)
     has_baseline = pivots == 1 and batch == BASELINE_BATCH
     baseline = python_loop(work, requests, beam) if has_baseline else None
     ours: list[float] = []
     ratios, deadline = [], time.perf_counter() + seconds
     while not ours or time.perf_counter() < deadline:
-        elapsed, found = timed(lambda: program(*arrays))
+        elapsed, lengths = timed(search.run)
         ours.append(elapsed)
-        lengths = np.asarray(found.lengths)[:batch, 0]
         if baseline:
             slower, same_lengths = timed(baseline)
             ratios.append(slower / elapsed)
             assert np.mean(lengths == same_lengths) > 0.9, "the baseline did other work"
-    median, memory = statistics.median(ours), program.memory_analysis()
-    peak = memory.argument_size_in_bytes + memory.temp_size_in_bytes + memory.output_size_in_bytes
+    median = statistics.median(ours)
     return {
-        "sentences/s": round(batch / median, 2),
+        "sentences/s": round(len(requests) / median, 2),
         "tokens/s": round(float((lengths + 1).sum()) / median),
-        "compile s": round(compile_seconds, 1),
-        "peak MiB": round(peak / 2**20),
+        "compile s": round(search.seconds, 1),
+        "peak MiB": round(search.peak_bytes / 2**20),
         "runs": len(ours),
         "times the Python loop": round(statistics.median(ratios), 2) if ratios else None,
     }
@@ -173,6 +199,7 @@ def main() -> int:
     parser.add_argument("--batches", nargs="+", type=int, default=[1, 32])
     parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0])
     parser.add_argument("--sentences", default=CAPTIONS, help="English captions, for the pack")
+    parser.add_argument("--count", type=int, default=256, help="how many, repeated if need be")
     parser.add_argument("--seconds", type=float, default=3, help="repeat each row for this long")
     parser.add_argument("--json", action="store_true", help="print one object a row")
     args = parser.parse_args()

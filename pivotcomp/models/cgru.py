@@ -43,7 +43,7 @@ class Memory(NamedTuple):
     """What the decoder reads of a source. All of that source's hypotheses share it."""
 
     annotations: Array  # [batch, source, 2d]
-    keys: Array  # [batch, source, 2d]
+    keys: Array  # [batch, source, 2d], as `_energies` takes them
     mask: Array  # [batch, source]
     length_given: Array  # [batch]
 
@@ -55,11 +55,20 @@ class State(NamedTuple):
     remaining: Array  # [batch, beam]
 
 
+def _exp_twice(inputs: Array) -> Array:
+    """e^2x in float32, clipped far beyond where tanh saturates, so that it stays finite."""
+    return jnp.exp(2 * jnp.clip(inputs.astype(jnp.float32), -30, 30))
+
+
 @jax.checkpoint
 def _energies(keys: Array, queries: Array, vector: Array) -> Array:
-    """Recomputed for the gradient: storing it at every step would be training's largest array."""
-    joint = jnp.tanh(keys[:, None] + queries[:, :, None])  # [batch, beam, source, 2d]
-    return jnp.sum(joint * vector[None, None, None], axis=-1, dtype=jnp.float32)
+    """tanh(k + q) v, less a constant that the softmax ignores, from e^2k and e^2q.
+
+    This is the decoder's largest array, [batch, beam, source, 2d]. As tanh(k + q) is
+    1 - 2 / (1 + e^2k e^2q), it takes a division for each element and no tanh. The gradient
+    computes it again, which is cheaper than storing it at every step.
+    """
+    return -2 * jnp.sum(vector[None, None, None] / (1 + keys[:, None] * queries[:, :, None]), -1)
 
 
 class Attention(nn.Module):
@@ -74,12 +83,12 @@ class Attention(nn.Module):
         self.energy = self.param("energy", nn.initializers.normal(self.size**-0.5), (self.size,))
 
     def keys(self, annotations: Array) -> Array:
-        return self.key(annotations)[0]
+        return _exp_twice(self.key(annotations)[0])
 
     def __call__(self, hidden: Array, memory: Memory) -> Array:
         """States [batch, beam, d] to contexts [batch, beam, 2d]."""
         (query,) = self.query(hidden)
-        energies = _energies(memory.keys, query, self.energy)
+        energies = _energies(memory.keys, _exp_twice(query), self.energy)
         weights = nn.softmax(jnp.where(memory.mask[:, None], energies, -1e9))
         return weights.astype(self.dtype) @ memory.annotations
 

@@ -12,6 +12,7 @@ from pivotcomp.search import mixture, steering
 from pivotcomp.search.limits import Alphabet, Limits, constrain, token_costs
 from pivotcomp.search.mixture import Mixture, Model, Sources, Tree, take_hypotheses
 from pivotcomp.search.steering import Choice, Guide
+from pivotcomp.search.top_k import top_k
 
 
 class Problem(NamedTuple):
@@ -146,7 +147,7 @@ def advance(
 
 def _choose_best(scores: Array, places: Array) -> Choice:
     batch, beam, vocabulary = scores.shape
-    best, indices = jax.lax.top_k(scores.reshape(batch, beam * vocabulary), beam)
+    best, indices = top_k(scores.reshape(batch, beam * vocabulary), beam)
     return Choice(best, indices // vocabulary, indices % vocabulary, places)
 
 

@@ -61,8 +61,10 @@ def predict(
         return jax.nn.log_softmax(logits), Mixture(memory, state)
     # Summing probabilities takes one exponential where log space takes two. In float32 it loses
     # only tokens below e^-87, which no beam would keep.
-    probabilities = jax.nn.softmax(logits).reshape(batch, pivots, *logits.shape[1:])
-    mixed = jnp.sum(probabilities * weights[:, :, None, None], axis=1)
+    logits = logits.reshape(batch, pivots, *logits.shape[1:])
+    offsets = jnp.log(weights)[:, :, None] - jax.nn.logsumexp(logits, axis=-1)
+    # Written out term by term, the sum is one pass that stores nothing K times the result's size.
+    mixed = sum(jnp.exp(logits[:, k] + offsets[:, k, :, None]) for k in range(pivots))
     return jnp.log(mixed), Mixture(memory, state)
 
 

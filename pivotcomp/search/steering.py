@@ -13,6 +13,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from pivotcomp.search.top_k import top_k
+
 GROUPS = 4
 """Hypotheses have made none, a third, two thirds or all of the saving that the budget needs."""
 
@@ -65,7 +67,7 @@ def choose(
 def _shortlist(scores: Array, guide: Guide) -> tuple[Array, Array]:
     """Each hypothesis's likeliest tokens and the guide's anchors, once each."""
     batch, beam, vocabulary = scores.shape
-    best_scores, best = jax.lax.top_k(scores, min(beam, vocabulary))
+    best_scores, best = top_k(scores, min(beam, vocabulary))
     anchors = jnp.broadcast_to(guide.tokens[:, None], (batch, beam, guide.tokens.shape[1]))
     fresh = guide.anchors[:, None] & (anchors[..., None] != best[:, :, None]).all(axis=-1)
     anchors = jnp.maximum(anchors, 0)
@@ -75,10 +77,12 @@ def _shortlist(scores: Array, guide: Guide) -> tuple[Array, Array]:
 
 def _advance(places: Array, tokens: Array, guide: Guide) -> Array:
     """The place after each of `tokens` [batch, beam, n]. Only an anchor can jump."""
-    is_next = jnp.arange(guide.tokens.shape[1])[None, None] == places[..., None]
+    indices = jnp.arange(guide.tokens.shape[1])[None, None]
+    is_next = indices == places[..., None]
     reachable = (guide.anchors[:, None] | is_next)[:, :, None]
     matches = reachable & (tokens[..., None] == guide.tokens[:, None, None])
-    return jnp.where(matches.any(axis=-1), matches.argmax(axis=-1) + 1, places[..., None])
+    after = jnp.where(matches, indices[None] + 1, 0).max(axis=-1)
+    return jnp.where(after > 0, after, places[..., None])
 
 
 def _take_in_turns(scores: Array, groups: Array, beam: int) -> tuple[Array, Array]:
