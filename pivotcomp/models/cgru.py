@@ -15,6 +15,8 @@ from pivotcomp.models.length import WITHHELD, LengthVector, RemainingLength
 LENGTH_INPUTS = ("initial", "remaining", "none")
 TYPICAL_LENGTHS = {"pieces": 20.0, "words": 16.0, "chars": 80.0}
 
+_CPU_CACHE_FLOATS = 2_000_000
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Architecture:
@@ -68,7 +70,19 @@ def _energies(keys: Array, queries: Array, vector: Array) -> Array:
     1 - 2 / (1 + e^2k e^2q), it takes a division for each element and no tanh. The gradient
     computes it again, which is cheaper than storing it at every step.
     """
-    return -2 * jnp.sum(vector[None, None, None] / (1 + keys[:, None] * queries[:, :, None]), -1)
+
+    def of_one_source(pair: tuple[Array, Array]) -> Array:
+        keys, queries = pair
+        return -2 * jnp.sum(vector[None, None] / (1 + keys[None] * queries[:, None]), axis=-1)
+
+    def in_pieces(pairs: tuple[Array, Array]) -> Array:
+        """A CPU is several times slower on a whole that does not fit in its cache."""
+        rows = max(_CPU_CACHE_FLOATS // (keys[0].size * queries.shape[1]), 1)
+        return jax.lax.map(of_one_source, pairs, batch_size=min(rows, len(keys)))
+
+    return jax.lax.platform_dependent(
+        (keys, queries), cpu=in_pieces, default=jax.vmap(of_one_source)
+    )
 
 
 class Attention(nn.Module):
