@@ -158,7 +158,7 @@ def compiled_search(work: Workload, requests: Sequence[Request], beam: int, batc
             lengths[indices] = np.asarray(program(*arrays).lengths)[: len(indices), 0]
         return lengths
 
-    plans = [program.memory_analysis() for program in programs.values()]
+    plans: list[Any] = [program.memory_analysis() for program in programs.values()]
     peak = max(
         p.argument_size_in_bytes + p.temp_size_in_bytes + p.output_size_in_bytes for p in plans
     )
