@@ -41,8 +41,9 @@ def _orthogonal_where_square(key: Array, shape: tuple[int, int], dtype: DTypeLik
     rows, columns = shape
     if columns % rows:
         return nn.initializers.glorot_uniform()(key, shape, dtype)
-    blocks = jax.random.orthogonal(key, rows, (columns // rows,), dtype)
-    return blocks.transpose(1, 0, 2).reshape(shape)
+    # One at a time: on a CPU, several batched QR factorisations can deadlock jaxlib's thread pool.
+    keys = jax.random.split(key, columns // rows)
+    return jnp.hstack([jax.random.orthogonal(block, rows, dtype=dtype) for block in keys])
 
 
 class GRUCell(nn.Module):
