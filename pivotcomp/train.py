@@ -64,8 +64,12 @@ def load_config(file: str, variant: str, overrides: Sequence[str]) -> "ConfigDic
     config_flags.DEFINE_config_file("config", flag_values=values, sys_argv=argv)
     try:
         _, *unused = values(argv)
-    except (flags.Error, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise UsageError(first_line(error).removeprefix(f"flag {argv[1]}: ")) from None
+    except Exception as error:  # A config is Python, and may raise anything.
+        cause: BaseException = error
+        # The flags library wraps a config's own error in a traceback; quote the error instead.
+        while "Traceback" in str(cause) and cause.__context__:
+            cause = cause.__context__
+        raise UsageError(first_line(cause).removeprefix(f"flag {argv[1]}: ")) from None
     if unused:
         raise UsageError(f"unrecognised arguments: {' '.join(unused)}")
     return values["config"].value
