@@ -5,7 +5,16 @@ from pathlib import Path
 
 import pivotcomp
 
-TOP_TO_BOTTOM = ["cli", "evaluation", "compression", "training", "translators", "search", "models"]
+TOP_TO_BOTTOM = [
+    "cli",
+    "evaluation",
+    "compression",
+    "syntax",
+    "training",
+    "translators",
+    "search",
+    "models",
+]
 
 
 def test_imports_point_down():

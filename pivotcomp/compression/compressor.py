@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from pivotcomp import languages
 from pivotcomp.compression.budget import Budget
+from pivotcomp.compression.passages import Passage
 from pivotcomp.compression.pivoting import WeightedPivot, find_pivots
 from pivotcomp.compression.result import Alternative, Pivot, Result, Status
 from pivotcomp.compression.settings import BATCH_SIZE, BEAM, Settings
@@ -103,6 +104,16 @@ class Compressor:
         for index, its_pivots, candidates in zip(goals, pivots, found, strict=True):
             results[index] = self._choose(results[index], goals[index], its_pivots, candidates)
         return results
+
+    def compress_passages(self, passages: Iterable[Passage]) -> list[list[Result]]:
+        """One result for each part of each passage."""
+        return [
+            [
+                self.compress([part], Budget(**{f"max_{passage.unit}": max(limit or 0, 1)}))[0]
+                for part, limit in zip(passage.parts, passage.limits, strict=True)
+            ]
+            for passage in passages
+        ]
 
     def round_trip(self, sentences: Iterable[str]) -> list[str]:
         """Each sentence's translation there and back with no limit: the paper's vanilla system.

@@ -1,0 +1,1 @@
+"""Which word depends on which, and which dependants a word cannot do without."""
