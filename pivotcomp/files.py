@@ -1,18 +1,21 @@
 """The one text reader and the one atomic writer."""
 
 import bz2
+import codecs
 import contextlib
 import gzip
+import io
 import json
 import lzma
 import os
+import select
 import shutil
 import sys
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import webencodings
 
@@ -24,6 +27,8 @@ STANDARD_STREAM = "-"
 MAX_LINE_CHARS = 1_000_000
 
 _CHUNK_BYTES = 1 << 16
+_MARK = "\ufeff"
+_PATIENCE_SECONDS = 0.05  # A busy writer refills a pipe sooner, so its batches stay full.
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -32,53 +37,138 @@ def display_name(path: StrPath) -> str:
     return "standard input" if path == STANDARD_STREAM else os.fspath(path)
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
-    """Streams the lines of a text file, without their line ends.
+class Line(NamedTuple):
+    """A line, numbered from 1, and its line end as it came: empty if the file stops without one."""
+
+    number: int
+    text: str
+    end: str
+
+    @property
+    def raw(self) -> str:
+        return self.text + self.end
+
+
+class TextFile:
+    """Streams the lines of a text file, and notes how it was saved.
 
     `-` is standard input, and .gz, .bz2 and .xz files are unpacked. A byte order mark wins over
     `encoding`. A line ends at LF or CRLF, and at CR only in a file that has no LF: corpora hold
     stray CRs, which must not shift their lines.
+
+    Attributes:
+        codec: the file's encoding, once a line has been read.
+        mark: its byte order mark as text, or nothing.
+        before_waiting: is called whenever a pipe or a terminal has no more to read for now.
     """
-    name = display_name(path)
-    if webencodings.lookup(encoding) is None:
-        raise UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin1")
-    number, pending = 1, ""
+
+    def __init__(self, path: StrPath, encoding: str = "utf-8") -> None:
+        self._encoding = webencodings.lookup(encoding)
+        if self._encoding is None:
+            raise UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin1")
+        self.path, self.name = path, display_name(path)
+        self.codec: codecs.CodecInfo = self._encoding.codec_info
+        self.mark = ""
+        self.lines_read = self.chars_read = 0
+        self.before_waiting: Callable[[], None] | None = None
+
+    def __iter__(self) -> Iterator[Line]:
+        self.lines_read = self.chars_read = 0
+        pending = ""
+        for text in self._texts():
+            *lines, pending = (pending + text).split("\n")
+            for line in lines:
+                bare = line.rstrip("\r")
+                yield self._line(bare, line[len(bare) :] + "\n")
+            self._check(pending)
+        if not pending:
+            return
+        bare = pending.removesuffix("\r")
+        *lines, last = [bare] if self.lines_read else bare.split("\r")
+        for line in lines:
+            yield self._line(line, "\r")
+        yield self._line(last, pending[len(bare) :])
+
+    def error(self, number: int, cause: str) -> PivotcompError:
+        """An error that names the file and the line."""
+        return PivotcompError(f"{self.name}, line {number}: {cause}")
+
+    def _line(self, text: str, end: str) -> Line:
+        self._check(text)
+        self.lines_read += 1
+        self.chars_read += len(text)
+        return Line(self.lines_read, text, end)
+
+    def _check(self, text: str) -> None:
+        if len(text) > MAX_LINE_CHARS:
+            raise self.error(self.lines_read + 1, f"longer than {MAX_LINE_CHARS:,} characters")
+        if "\0" in text:
+            raise self.error(
+                self.lines_read + 1,
+                "holds a NUL character, so it is not text, "
+                "or it is UTF-16 and needs --encoding utf-16",
+            )
+
+    def _texts(self) -> Iterator[str]:
+        with self._reading():
+            opened = _open_binary(self.path)
+        with opened as stream:
+            with self._reading():
+                head = stream.readline(len(codecs.BOM_UTF8))
+            self.codec = webencodings.decode(head, self._encoding)[1].codec_info
+            decode = self.codec.incrementaldecoder().decode
+            try:
+                first = decode(head)
+                self.mark = _MARK if first.startswith(_MARK) else ""
+                yield first.removeprefix(_MARK)
+                while chunk := self._next_chunk(stream):
+                    yield decode(chunk)
+                yield decode(b"", final=True)
+            except UnicodeDecodeError as error:
+                good, _ = self.codec.decode(error.object[: error.start], "replace")
+                raise self.error(
+                    self.lines_read + 1 + good.count("\n"),
+                    f"not valid {self.codec.name} text; "
+                    "save it as UTF-8, or name its encoding with --encoding",
+                ) from None
+
+    def _next_chunk(self, stream: io.BufferedIOBase) -> bytes:
+        if self.before_waiting and _would_wait(stream):
+            self.before_waiting()
+        with self._reading():
+            return stream.read1(_CHUNK_BYTES)
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise PivotcompError(f"{self.name}: cannot read it: {first_line(error)}") from None
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """Streams the lines of a `TextFile`, without their line ends."""
+    for line in TextFile(path, encoding):
+        yield line.text
+
+
+def plain_suffix(path: StrPath) -> str:
+    """The extension in lower case, under that of any packing: `.md` for `NOTES.MD.gz`."""
+    name = Path(os.fspath(path).lower())
+    return (name.with_suffix("") if name.suffix in _OPENERS else name).suffix
+
+
+def _would_wait(stream: io.BufferedIOBase) -> bool:
     try:
-        with _open_binary(path) as stream:
-            chunks = iter(lambda: stream.readline(_CHUNK_BYTES), b"")
-            texts, _ = webencodings.iter_decode(chunks, encoding, errors="strict")
-            for text in texts:
-                *lines, pending = (pending + text).split("\n")
-                for line in lines:
-                    yield _checked(line.rstrip("\r"), name, number)
-                    number += 1
-                _checked(pending, name, number)
-    except UnicodeDecodeError as error:
-        raise PivotcompError(
-            f"{name}, line {number}: not valid {error.encoding} text; "
-            "save it as UTF-8, or name its encoding with --encoding"
-        ) from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise PivotcompError(f"{name}: cannot read it: {first_line(error)}") from None
-    if pending:
-        yield from pending.removesuffix("\r").split("\r", -1 if number == 1 else 0)
+        return not select.select([stream], [], [], _PATIENCE_SECONDS)[0]
+    except (OSError, ValueError):  # It has no descriptor, so it is in memory.
+        return False
 
 
-def _open_binary(path: StrPath) -> contextlib.AbstractContextManager[IO[bytes]]:
+def _open_binary(path: StrPath) -> contextlib.AbstractContextManager[Any]:
     if path == STANDARD_STREAM:
         return contextlib.nullcontext(sys.stdin.buffer)
     return _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb")
-
-
-def _checked(line: str, name: str, number: int) -> str:
-    if len(line) > MAX_LINE_CHARS:
-        raise PivotcompError(f"{name}, line {number}: longer than {MAX_LINE_CHARS:,} characters")
-    if "\0" in line:
-        raise PivotcompError(
-            f"{name}, line {number}: holds a NUL character, so it is not text, "
-            "or it is UTF-16 and needs --encoding utf-16"
-        )
-    return line
 
 
 def read_json(path: StrPath) -> dict[str, Any]:
@@ -110,6 +200,8 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             shutil.rmtree(old)
         else:
             temporary.replace(target)
+    except BrokenPipeError:  # Standard output was closed, which is no fault of this file.
+        raise
     except OSError as error:
         raise PivotcompError(f"{os.fspath(path)}: cannot write it: {first_line(error)}") from None
     finally:
@@ -121,7 +213,10 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def atomic_write(path: StrPath) -> Iterator[TextIO]:
-    """A UTF-8 stream to a file that appears whole or not at all. `-` is standard output."""
+    """A UTF-8 stream to a file that appears whole or not at all.
+
+    `-` is standard output, and .gz, .bz2 and .xz files are packed.
+    """
     if path == STANDARD_STREAM:
         yield sys.stdout
     elif Path(path).is_dir():
@@ -130,7 +225,8 @@ def atomic_write(path: StrPath) -> Iterator[TextIO]:
         with open(path, "a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
-        with atomic_path(path) as name, name.open("w", encoding="utf-8", newline="") as stream:
+        opener = _OPENERS.get(Path(path).suffix.lower(), open)
+        with atomic_path(path) as name, opener(name, "wt", encoding="utf-8", newline="") as stream:
             yield stream
 
 
