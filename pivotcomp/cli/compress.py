@@ -1,30 +1,41 @@
-"""`pivotcomp compress`: a line in gives a line out."""
+"""`pivotcomp compress`: lines, documents and string tables."""
 
 import argparse
-import collections
-import json
+import dataclasses
+import functools
 import logging
+from collections.abc import Callable, Iterable
 
 from pivotcomp.cli import options
-from pivotcomp.cli.lines import read_chunks
-from pivotcomp.compression.result import Result
-from pivotcomp.files import atomic_write, display_name
+from pivotcomp.cli.jobs import run_jobs
+from pivotcomp.cli.outputs import add_output_options
+from pivotcomp.compression.budget import Budget
+from pivotcomp.errors import UsageError
+from pivotcomp.files import TextFile, plain_suffix
+from pivotcomp.formats import lines, markdown, plain_text, string_tables
+from pivotcomp.formats.jobs import Job
 
 logger = logging.getLogger(__name__)
 
-_SOMETHING_MISSED = 3
+_FORMATS = ("lines", "text", "markdown", "jsonl")
+_BY_SUFFIX = {".md": "markdown", ".markdown": "markdown", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser(
         "compress",
-        help="shorten sentences to a budget",
-        description="Shorten each line to a budget. Lines that fit, or that cannot be made to, "
-        "come back unchanged.",
+        help="shorten sentences, documents or string tables to a budget",
+        description="Shorten each line, paragraph or record to a budget. Those that fit come back "
+        "unchanged.",
     )
-    options.add_file_options(parser)
-    parser.add_argument("--json", action="store_true", help="print one object a line")
-    parser.add_argument("--strict", action="store_true", help="exit with 3 if a line was missed")
+    add_output_options(parser)
+    parser.add_argument(
+        "--as",
+        dest="format",
+        type=str.lower,
+        choices=_FORMATS,
+        help="what FILE holds (default: markdown for .md, jsonl for .jsonl, otherwise lines)",
+    )
     options.add_budget_options(parser)
     options.add_model_options(parser)
     options.add_method_options(parser)
@@ -32,37 +43,21 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    budget = options.budget_from(args)
-    options.check_settings(args)
-    counts = collections.Counter(dict.fromkeys(("shortened", "fits", "skipped", "missed"), 0))
-    with atomic_write(args.output) as output:
-        chunks = read_chunks(args.file, args.encoding, args.lang, "--lang")
-        compressor = options.compressor_from(args)
-        for chunk in chunks:
-            results = compressor.compress([line for _, line in chunk], budget)
-            for (number, line), result in zip(chunk, results, strict=True):
-                print(_format(result, args.json), file=output)
-                counts[result.status] += 1
-                if result.status == "shortened" and 1 < args.nbest > len(result.alternatives):
-                    counts[f"with fewer than {args.nbest} alternatives"] += 1
-                if result.status == "missed":
-                    cause = _cause(result, compressor.is_too_long(line), args.soft)
-                    logger.warning(f"{display_name(args.file)}, line {number}: missed: {cause}")
-            output.flush()
-    logger.info(", ".join(f"{count} {status}" for status, count in counts.items()))
-    return _SOMETHING_MISSED if args.strict and counts["missed"] else 0
+    suffix = plain_suffix(args.file)
+    read = _reader(args.format or _BY_SUFFIX.get(suffix, "lines"), args)
+    if suffix in (".srt", ".vtt") and not args.format:
+        logger.warning(f"{args.file} is read line by line; `pivotcomp subtitles` reads its cues")
+    return run_jobs(args, read)
 
 
-def _format(result: Result, as_json: bool) -> str:
-    if as_json:
-        # JSON allows these line separators in a string, but many readers of lines split at them.
-        escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-        return json.dumps(result.to_dict(), ensure_ascii=False).translate(escapes)
-    return "\t".join(alternative.text for alternative in result.alternatives) or result.text
-
-
-def _cause(result: Result, too_long: bool, soft: bool) -> str:
-    if too_long:
-        return "too long to be one sentence, so it is unchanged; split it"
-    wanted = "shorter" if soft else f"within {result.budget} {result.unit}"
-    return f"found nothing {wanted}, so it is unchanged at {result.length} {result.unit}"
+def _reader(name: str, args: argparse.Namespace) -> Callable[[TextFile], Iterable[Job | str]]:
+    if name != "jsonl":
+        read = {"lines": lines.read, "text": plain_text.read, "markdown": markdown.read}[name]
+        return functools.partial(read, budget=options.budget_from(args))
+    try:
+        budget = options.budget_from(args)
+    except UsageError:
+        if any(getattr(args, field.name) not in (None, "") for field in dataclasses.fields(Budget)):
+            raise
+        return functools.partial(string_tables.read, budget=None)  # The records have their own.
+    return functools.partial(string_tables.read, budget=budget, needs_budget=False)

@@ -1,36 +1,71 @@
-"""Reading a command's input in chunks, so that memory stays flat."""
+"""Taking a command's input in batches, so that memory stays flat and a pipe gets its answers."""
 
-import itertools
+import collections
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from pivotcomp.files import STANDARD_STREAM, display_name, read_lines
+from tqdm import tqdm
+
+from pivotcomp.files import STANDARD_STREAM, TextFile
 
 logger = logging.getLogger(__name__)
 
-_CHUNK_LINES = 1024
+_BATCH_ITEMS = 1024
+_BATCH_CHARS = 1_000_000
 _SAMPLE_LINES = 50
 _TELLING_LETTERS = 25  # Shorter lines are too often taken for another language.
 _SURE = 0.9
 
+_T = TypeVar("_T")
 
-def read_chunks(path: str, encoding: str, lang: str, flag: str) -> Iterator[list[tuple[int, str]]]:
-    """Lists of numbered lines. Bad input is found now, before any model is loaded, if it can be.
 
-    Warns if the first lines do not look like `lang`, which the option `flag` set.
+def check_input(file: TextFile, read: Callable[[TextFile], Iterable[object]]) -> int | None:
+    """Finds bad input before any model is loaded, if it can be read twice. Counts its lines."""
+    if file.path == STANDARD_STREAM or not os.path.isfile(file.path):
+        return None
+    collections.deque(read(file), maxlen=0)
+    return file.lines_read
+
+
+def in_batches(
+    file: TextFile,
+    items: Iterable[_T],
+    handle: Callable[[list[_T]], None],
+    total_lines: int | None,
+    share: Callable[[_T], float] = lambda _: 0,
+) -> None:
+    """Hands on the items that come from a file, in order, under a progress bar.
+
+    A batch ends when it is large, when its items' shares add up to 1, or when the input pauses.
     """
-    if path != STANDARD_STREAM and os.path.isfile(path):
-        for _ in read_lines(path, encoding):
-            pass
-    numbered = enumerate(read_lines(path, encoding), 1)
-    chunks = iter(lambda: list(itertools.islice(numbered, _CHUNK_LINES)), [])
-    first = next(chunks, [])
-    if seen := other_language([line for _, line in first], lang):
-        logger.warning(
-            f"{display_name(path)} looks like {seen}, not {lang}; if it is, add {flag} {seen}"
-        )
-    return itertools.chain([first], chunks)
+    batch: list[_T] = []
+    filled, chars_done = 0.0, 0
+    typed = file.path == STANDARD_STREAM and os.isatty(0)
+    with tqdm(total=total_lines, unit=" lines", leave=False, disable=typed or None) as bar:
+
+        def flush() -> None:
+            nonlocal batch, filled, chars_done
+            if batch:
+                handle(batch)
+            batch, filled, chars_done = [], 0.0, file.chars_read
+            bar.update(file.lines_read - bar.n)
+
+        file.before_waiting = flush
+        for item in items:
+            batch.append(item)
+            filled += share(item)
+            large = len(batch) >= _BATCH_ITEMS or file.chars_read - chars_done >= _BATCH_CHARS
+            if large or filled >= 1:
+                flush()
+        flush()
+
+
+def check_language(file: TextFile, lines: Sequence[str], lang: str, flag: str) -> None:
+    """Warns if the lines do not look like `lang`, which the option `flag` set."""
+    if seen := other_language(lines, lang):
+        logger.warning(f"{file.name} looks like {seen}, not {lang}; if it is, add {flag} {seen}")
 
 
 def other_language(lines: Sequence[str], lang: str) -> str | None:

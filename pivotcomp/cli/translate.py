@@ -2,15 +2,21 @@
 
 import argparse
 import logging
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
 
 from pivotcomp.cli import options
-from pivotcomp.cli.lines import read_chunks
+from pivotcomp.cli.lines import check_input, check_language, in_batches
 from pivotcomp.cli.process import cache_compilations
 from pivotcomp.compression.budget import check_count
 from pivotcomp.compression.settings import BEAM, MAX_BEAM
-from pivotcomp.errors import PivotcompError, UsageError
-from pivotcomp.files import atomic_write, display_name
+from pivotcomp.errors import UsageError
+from pivotcomp.files import Line, TextFile, atomic_write
 from pivotcomp.text import is_prose
+
+if TYPE_CHECKING:
+    from pivotcomp.translators.translator import Direction
 
 logger = logging.getLogger(__name__)
 
@@ -41,28 +47,44 @@ def run(args: argparse.Namespace) -> int:
     check_count("the batch size", args.batch_size)
     if args.source == args.target:
         raise UsageError(f"--from and --to are both {args.source}")
+    file = TextFile(args.file, args.encoding)
     with atomic_write(args.output) as output:
-        chunks = read_chunks(args.file, args.encoding, args.source, "--from")
-        from pivotcomp.translators.loading import Loader
-        from pivotcomp.translators.translator import MAX_SOURCE_TOKENS
+        direction = None
 
-        cache_compilations()
-        direction = Loader(args.precision).direction(args.model, args.source, args.target)
-        for chunk in chunks:
-            prose = {number: line for number, line in chunk if is_prose(line)}
-            for number, line in prose.items():
-                if not direction.takes(line):
-                    raise PivotcompError(
-                        f"{display_name(args.file)}, line {number}: longer than "
-                        f"{MAX_SOURCE_TOKENS} pieces; put one sentence on each line"
-                    )
-            texts = direction.translate(
-                list(prose.values()), beam=args.beam, batch_size=args.batch_size
-            )
-            translated = dict(zip(prose, texts, strict=True))
-            for number in (number for number, text in translated.items() if not text):
-                place = f"{display_name(args.file)}, line {number}"
-                logger.warning("%s: no translation came to an end, so it is unchanged", place)
-            output.writelines(f"{translated.get(number) or line}\n" for number, line in chunk)
-            output.flush()
+        def translate_batch(lines: list[Line]) -> None:
+            nonlocal direction
+            if direction is None:
+                check_language(file, [line.text for line in lines], args.source, "--from")
+                direction = _load(args)
+            texts = _translate(direction, file, lines, args)
+            with tqdm.external_write_mode(output):
+                output.writelines(f"{text}\n" for text in texts)
+                output.flush()
+
+        in_batches(file, file, translate_batch, check_input(file, iter))
     return 0
+
+
+def _load(args: argparse.Namespace) -> "Direction":
+    from pivotcomp.translators.loading import Loader
+
+    cache_compilations()
+    return Loader(args.precision).direction(args.model, args.source, args.target)
+
+
+def _translate(
+    direction: "Direction", file: TextFile, lines: list[Line], args: argparse.Namespace
+) -> list[str]:
+    from pivotcomp.translators.translator import MAX_SOURCE_TOKENS
+
+    prose = {line.number: line.text for line in lines if is_prose(line.text)}
+    for number, text in prose.items():
+        if not direction.takes(text):
+            cause = f"longer than {MAX_SOURCE_TOKENS} pieces; put one sentence on each line"
+            raise file.error(number, cause)
+    texts = direction.translate(list(prose.values()), beam=args.beam, batch_size=args.batch_size)
+    translated = dict(zip(prose, texts, strict=True))
+    for number in (number for number, text in translated.items() if not text):
+        place = f"{file.name}, line {number}"
+        logger.warning("%s: no translation came to an end, so it is unchanged", place)
+    return [translated.get(line.number) or line.text for line in lines]

@@ -1,0 +1,103 @@
+"""Runs a format's jobs: batches what they ask for, and keeps one compressor to answer them."""
+
+import argparse
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from pivotcomp.cli import options
+from pivotcomp.cli.lines import check_input, check_language, in_batches
+from pivotcomp.cli.outputs import SOMETHING_MISSED, open_outputs
+from pivotcomp.compression.result import Result
+from pivotcomp.files import TextFile
+from pivotcomp.formats.jobs import Done, Job, Request
+from pivotcomp.text import measure
+
+if TYPE_CHECKING:
+    from pivotcomp.compression.compressor import Compressor
+
+# Enough for the search to sort by length, and few enough for results to keep coming.
+_SEARCHES_PER_BATCH = 8
+
+
+@dataclasses.dataclass
+class _Running:
+    """A job, with what it is waiting for or else what it made."""
+
+    job: Job | None
+    state: Request | Done
+
+    @classmethod
+    def start(cls, job: Job | str) -> "_Running":
+        if isinstance(job, str):
+            return cls(None, Done(job, job, []))
+        try:
+            return cls(job, next(job))
+        except StopIteration as stop:
+            return cls(None, stop.value)
+
+    def answer(self, results: list[list[Result]]) -> None:
+        assert self.job
+        try:
+            self.state = self.job.send(results)
+        except StopIteration as stop:
+            self.state = stop.value
+
+    def parts_over_limit(self) -> int:
+        return sum(
+            limit is None or measure(part, passage.unit) > limit
+            for passage in (self.state.passages if isinstance(self.state, Request) else ())
+            for part, limit in zip(passage.parts, passage.limits, strict=True)
+        )
+
+
+class _Answerer:
+    """Loads a language's models when it is first asked for, and drops the last one's."""
+
+    def __init__(self, args: argparse.Namespace, file: TextFile) -> None:
+        self._args, self._file = args, file
+        self._lang: str | None = None
+        self._compressor: Compressor | None = None
+        self._language_checked = False
+
+    def finish(self, batch: Sequence[_Running]) -> list[Done]:
+        while waiting := [(job, job.state) for job in batch if isinstance(job.state, Request)]:
+            self._check_language([request for _, request in waiting])
+            langs = [request.lang or self._args.lang for _, request in waiting]
+            lang = self._lang if self._lang in langs else langs[0]
+            chosen = [pair for pair, its in zip(waiting, langs, strict=True) if its == lang]
+            passages = [passage for _, request in chosen for passage in request.passages]
+            results = iter(self._for(lang).compress_passages(passages))
+            for job, request in chosen:
+                job.answer([next(results) for _ in request.passages])
+        return [job.state for job in batch if isinstance(job.state, Done)]
+
+    def _for(self, lang: str | None) -> "Compressor":
+        if self._compressor is None or lang != self._lang:
+            self._compressor = None  # Its memory is free before the next one loads.
+            self._compressor, self._lang = options.compressor_from(self._args, lang=lang), lang
+        return self._compressor
+
+    def _check_language(self, requests: Sequence[Request]) -> None:
+        if not self._language_checked:
+            unnamed = (request for request in requests if request.lang is None)
+            texts = [" ".join(passage.parts) for request in unnamed for passage in request.passages]
+            check_language(self._file, texts, self._args.lang, "--lang")
+            self._language_checked = True
+
+
+def run_jobs(args: argparse.Namespace, read: Callable[[TextFile], Iterable[Job | str]]) -> int:
+    """Rewrites `args.file`, which `read` turns into jobs. Returns the exit status."""
+    options.check_settings(args)
+    file = TextFile(args.file, args.encoding)
+    answerer = _Answerer(args, file)
+    with open_outputs(args, file) as outputs:
+        total_lines = check_input(file, read)
+        in_batches(
+            file,
+            map(_Running.start, read(file)),
+            lambda batch: outputs.write(answerer.finish(batch)),
+            total_lines,
+            lambda job: job.parts_over_limit() / (_SEARCHES_PER_BATCH * args.batch_size),
+        )
+    return SOMETHING_MISSED if args.strict and outputs.counts["missed"] else 0
