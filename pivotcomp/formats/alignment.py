@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 # Scripts that are written without blanks are compared character by character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = rf"[^\W{_UNSPACED}]+|\S"
+_TOKEN = rf"\{{\d+\}}|[^\W{_UNSPACED}]+|\S"
 
 
 class Match(NamedTuple):

@@ -1,6 +1,7 @@
 """Text with markup: its words go to the compressor, and its markup is put back afterwards."""
 
 import bisect
+import collections
 import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -97,14 +98,14 @@ class Marked:
         Tags and breaks follow the words beside them. A pair of tags whose words are all gone goes
         too. `escape` spells a character that the source did not have there.
         """
-        if any(new.count(name) != 1 for name in self._atoms):
+        placeholders = collections.Counter(_PLACEHOLDER.findall(new))
+        if any(placeholders[name] != 1 for name in self._atoms):
             return None
         folded = " ".join(new.casefold().split())
         if any(phrase.casefold() not in folded for phrase in self.keep):
             return None
-        phrases = (*self.keep, *self._atoms)
-        new = _with_old_blanks(self.plain, new, align(self.plain, new, phrases), unit)
-        matches = align(self.plain, new, phrases)
+        new = _with_old_blanks(self.plain, new, align(self.plain, new, self.keep), unit)
+        matches = align(self.plain, new, self.keep)
         slots = self._spell(new, matches, escape)
         places = _Places(self.plain, new, matches)
         for piece, start in zip(self.pieces, self._starts, strict=False):

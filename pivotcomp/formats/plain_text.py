@@ -15,7 +15,7 @@ _CODE_INDENT = 4
 
 _MARGIN = re.compile(r"[\s>]*")
 _LIST_MARK = re.compile(r"(?:[-*+•◦▪–—]|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{2,4})[.)])\s+")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _RULE = re.compile(r"[-=~_*+|:^#\s]{3,}")
 _NOT_PROSE = re.compile(r"^(?:#{1,6}\s|\||\$ |\[[^\]]+\]:\s)|\s\|\s|[^\s.!?:](?:\t|\s{3})")
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\s\"'”’“»«)\]]{0,4}$")
