@@ -36,7 +36,10 @@ def _run(argv: Sequence[str] | None) -> int:
         help="configs/en_fr.py or configs/en_de.py, alone or with :small or :smoke; or your own",
     )
     parser.add_argument("--workdir", type=Path, help="(default: runs/FILE-VARIANT)")
+    parser.add_argument("--encoding", metavar="E", help="short for --config.data.encoding=E")
     args, overrides = parser.parse_known_args(argv)
+    if args.encoding:
+        overrides.append(f"--config.data.encoding={args.encoding}")
     file, _, variant = args.config.partition(":")
     config = load_config(file, variant, overrides)
     workdir = args.workdir or Path("runs", "-".join(filter(None, [Path(file).stem, variant])))

@@ -93,6 +93,7 @@ def test_the_configs_are_the_papers_recipes(name, corpus):
         ("--config.data.train=two,three", 1, "two has 2 lines, but three has 3"),
         ("--config.data.train=empty", 1, "empty: 0 sentence pairs"),
         ("--config.data.vocabulary_size=10", 1, "vocabulary_size=10"),
+        ("--encoding=klingon", 2, "unknown encoding 'klingon'"),
         ("--config.batch_size=0", 2, "--config.batch_size must be above 0"),
         ("--config.withhold_length=0", 2, "withhold_length must be above 0"),
         ("--workdir=.", 1, "pack exists, and training did not make it"),
