@@ -122,9 +122,7 @@ class Outputs:
             wanted = "shorter" if self._args.soft or result.budget is None else wanted
             state = "unchanged at" if result.text == result.source else "only down to"
             cause = f"found nothing {wanted}, so it is {state} {result.length} {result.unit}"
-            logger.warning(
-                f"{self._file.name}, line {outcome.line}: missed: {outcome.cause or cause}"
-            )
+            logger.warning(f"{self._file.name}, {outcome.place}: missed: {outcome.cause or cause}")
 
 
 @contextlib.contextmanager

@@ -64,6 +64,6 @@ def _check(args: argparse.Namespace, limits: Limits) -> int:
             if args.json:
                 print(json_line(place | {"source": "\n".join(lines), "faults": faults}), end="")
             else:
-                print(printable(f"line {place['line']}: {cue.label}: {'; '.join(faults)}"))
+                print(printable(f"line {place['line']}, at {cue.time}: {'; '.join(faults)}"))
     logger.info(f"{broken} of {count} cues break a limit")
     return SOMETHING_MISSED if args.strict and broken else 0

@@ -18,7 +18,7 @@ def diff(outcome: Outcome, colour: bool) -> str:
     for kind, was, now in changes(result.source, result.text):
         old += _one_line(was) if kind == "kept" else marked(was, _RED, ("[-", "-]"))
         new += _one_line(now) if kind == "kept" else marked(now, _GREEN, ("{+", "+}"))
-    heading = f"line {outcome.line}: {outcome.label}, {against_budget(result)}"
+    heading = f"{outcome.place}: {outcome.label}, {against_budget(result)}"
     if result.status == "missed" and outcome.cause:
         heading += f": {outcome.cause}"
     rows = [marked(heading, _YELLOW if result.status == "missed" else _BOLD)]

@@ -33,6 +33,7 @@ class Outcome:
         result: on the text as its reader sees it.
         cause: why it was missed, if the budget alone does not say.
         change: what made it fit, if its wording was left alone.
+        time: a cue's start, which is how people find it.
         fields: more for its `--json` record.
     """
 
@@ -40,7 +41,12 @@ class Outcome:
     result: Result
     cause: str = ""
     change: str = ""
+    time: str = ""
     fields: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}, at {self.time}" if self.time else f"line {self.line}"
 
     @property
     def label(self) -> str:

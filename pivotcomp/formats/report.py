@@ -19,7 +19,7 @@ h2 { font-size: 1.1rem; margin: 2rem 0 .3rem }
 table { width: 100%; border-collapse: collapse; table-layout: fixed }
 th, td { text-align: start; vertical-align: top; padding: .5rem .6rem }
 th { position: sticky; top: 0; background: Canvas; font-size: .85rem }
-th:first-child { width: 3.2rem } th:last-child { width: 8.5rem }
+th:first-child { width: 6rem } th:last-child { width: 8.5rem }
 td { border-top: 1px solid var(--rule); overflow-wrap: anywhere }
 td:first-child, td:last-child, small, ol { color: var(--faint); font-size: .85rem }
 .text, li { white-space: pre-wrap }
@@ -29,7 +29,7 @@ del.replaced { background: #fb04 } ins { background: #2b54; text-decoration: non
 .bar { position: relative; height: .4rem; margin: .3rem 0; background: var(--rule) }
 .bar b { position: absolute; height: 100%; background: var(--good) }
 .bar i { position: absolute; top: -.2rem; height: .8rem; border-left: 2px solid CanvasText }
-#missed .bar b { background: var(--bad) } #missed small { color: var(--bad) }
+#missed .bar b { background: var(--bad) } #missed .note { color: var(--bad) }
 @media (max-width: 40rem) {
   thead { display: none } table, tbody, tr, td { display: block }
   td { border: 0; padding: .15rem 0 } tr { border-top: 1px solid var(--rule); padding: .4rem 0 }
@@ -90,7 +90,8 @@ def _row(outcome: Outcome) -> str:
     others = "".join(_element("li", other.text, "other") for other in result.alternatives[1:])
     below = _element("small", note, "note") + (f'<ol start="2">{others}</ol>' if others else "")
     return (
-        f'<tr><td>{outcome.line}<td><div class="text" dir="auto">{old}</div>'
+        f"<tr><td>{outcome.line}{_element('small', outcome.time, 'time')}"
+        f'<td><div class="text" dir="auto">{old}</div>'
         f'<td><div class="text" dir="auto">{new}</div>{below}'
         f"<td>{against_budget(result)}{_bar(outcome)}\n"
     )

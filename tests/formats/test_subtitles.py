@@ -108,7 +108,7 @@ def test_a_missed_cue_is_unchanged_and_its_neighbour_is_fitted_around_it(rewrite
     after = rewrite("a.srt", cues(hopeless, (1, "we really must wait.")))
     assert after == cues(hopeless, (1, "we must wait."))
     assert fake.passages[-1].limits == (len(hopeless[1]), 17)
-    assert "a.srt, line 2: missed: 00:00:01,000: 58 characters a second" in rewrite.messages[0]
+    assert "a.srt, line 2, at 00:00:01,000: missed: 58 characters a second" in rewrite.messages[0]
 
 
 def test_words_that_fit_but_cannot_be_broken_are_cut_further(rewrite):
@@ -233,8 +233,8 @@ def test_check_lists_the_faults_and_writes_nothing(command, fake, tmp_path):
     path.write_text(text := cues((1, "x" * 43), (1, "<i>seventeen letters</i>"), (9, "a\nb\nc")))
     status, printed, messages = command("subtitles", path, "-o", path, "--check", "--strict")
     assert printed.splitlines() == [
-        "line 2: 00:00:01,000: 43 characters a second, over 17; a line of 43 characters, over 42",
-        "line 10: 00:00:03,200: 3 lines, over 2",
+        "line 2, at 00:00:01,000: 43 characters a second, over 17; a line of 43 characters, over 42",
+        "line 10, at 00:00:03,200: 3 lines, over 2",
     ]
     assert (status, messages) == (3, ["pivotcomp: 2 of 3 cues break a limit"])
     assert path.read_text() == text and not fake.langs

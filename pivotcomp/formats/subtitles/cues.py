@@ -45,8 +45,8 @@ class Cue:
         return self.written(self.text, self.end)
 
     @property
-    def label(self) -> str:
-        """Its start time as the file has it, which is how people find a cue."""
+    def time(self) -> str:
+        """Its start, as the file has it."""
         match = _TIMING.match(self.timing.text)
         return match["start"] if match else ""
 

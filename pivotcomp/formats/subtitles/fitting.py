@@ -72,7 +72,7 @@ class Fitting:
         status: Status = "fits" if lines else "skipped"
         cause = change = ""
         if self.faults and self._new is None:
-            status, cause = "missed", f"{self.cue.label}: {'; '.join(self.faults)}"
+            status, cause = "missed", "; ".join(self.faults)
         elif self._found:
             status = "shortened"
         elif self.faults:
@@ -92,7 +92,7 @@ class Fitting:
                 result, score=found.score, pivots=found.pivots, alternatives=found.alternatives
             )
         place = {"line": self.cue.timing.number, "start": self.cue.start / 1000, "end": end / 1000}
-        return Outcome(self.cue.timing.number, result, cause, change, place)
+        return Outcome(self.cue.timing.number, result, cause, change, self.cue.time, place)
 
     def _end_for(self, lines: Sequence[str]) -> int:
         needed = self.cue.start + self._limits.time_to_read(count_characters(lines))
