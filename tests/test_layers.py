@@ -10,6 +10,7 @@ TOP_TO_BOTTOM = [
     "formats",
     "evaluation",
     "compression",
+    "tightening",
     "syntax",
     "training",
     "translators",
