@@ -1,5 +1,6 @@
 """How text is tidied and measured."""
 
+import re
 import unicodedata
 
 
@@ -20,3 +21,8 @@ def tidy(text: str) -> str:
 def is_prose(text: str) -> bool:
     """Whether there is anything to translate: blanks, numbers and symbols are not."""
     return any(character.isalpha() for character in text)
+
+
+def squeeze(text: str) -> str:
+    """Without spare blanks. Unlike `tidy`, it keeps accents' forms and no-break spaces."""
+    return re.sub(r"\s{2,}|[^\S\xa0\u202f]", " ", text.strip())

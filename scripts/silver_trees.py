@@ -59,7 +59,7 @@ class Sentence:
     """A tree that can be rearranged."""
 
     def __init__(self, doc: Any) -> None:
-        self.nodes = [Node(t.i, t.lower_, t.pos_, t.tag_, t.dep_.lower()) for t in doc]
+        self.nodes = [Node(t.i, t.text.lower(), t.pos_, t.tag_, t.dep_.lower()) for t in doc]
         for token, node in zip(doc, self.nodes, strict=True):
             node.head = None if token.head.i == token.i else self.nodes[token.head.i]
 

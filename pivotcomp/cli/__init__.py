@@ -6,7 +6,17 @@ Nothing here imports JAX until a command runs, so help and errors in arguments a
 from collections.abc import Sequence
 
 import pivotcomp
-from pivotcomp.cli import compress, evaluate, models, paraphrases, study, subtitles, syntax, translate, tune
+from pivotcomp.cli import (
+    compress,
+    evaluate,
+    models,
+    paraphrases,
+    study,
+    subtitles,
+    syntax,
+    translate,
+    tune,
+)
 from pivotcomp.cli.process import Parser, run_command
 
 COMMANDS = (compress, subtitles, translate, models, paraphrases, syntax, evaluate, tune, study)

@@ -57,8 +57,8 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
 
 def add_budget_options(parser: argparse.ArgumentParser) -> None:
     """One of the four limits, and --unit."""
-    group = parser.add_argument_group("budget (one is required)")
-    limits = group.add_mutually_exclusive_group(required=True)
+    group = parser.add_argument_group("budget (all but --method tighten and --no-delete need one)")
+    limits = group.add_mutually_exclusive_group()
     limits.add_argument("--rate", metavar="R", type=float, help="the share to keep, such as 0.75")
     limits.add_argument("--max-chars", metavar="N", type=int, help="characters, blanks included")
     limits.add_argument("--max-words", metavar="N", type=int, help="blank-separated words")
@@ -99,7 +99,7 @@ def add_device_options(parser: argparse.ArgumentParser) -> None:
 def add_method_options(parser: argparse.ArgumentParser) -> None:
     """How to search."""
     add = parser.add_argument_group("method").add_argument
-    add("--method", type=str.lower, choices=METHODS, default="auto", help="auto is rewrite")
+    add("--method", type=str.lower, choices=METHODS, default="auto", help="(default: auto)")
     add("--pivots", metavar="K", type=int, default=1, help="translations to mix (default: 1)")
     add("--beam", metavar="B", type=int, default=BEAM, help="search width (default: %(default)s)")
     add("--dual", action="store_true", help="shorten the pivots too")
@@ -108,16 +108,34 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--soft", action="store_true", help="make the budget only a target, as the paper does")
     add("--nbest", metavar="N", type=int, default=1, help="alternatives to give (default: 1)")
+    add("--keep", metavar="TERM", action="append", default=[], help="must survive; may be repeated")
+    add("--syntax", metavar="MODEL", help="from `pivotcomp syntax`, or none (default: ours)")
+    add(
+        "--paraphrases",
+        metavar="TABLE",
+        action="append",
+        default=[],
+        help="from `pivotcomp paraphrases`, a file of two columns, or none; may be repeated",
+    )
+    add("--threshold", metavar="T", type=float, help="the least likeness of a mined paraphrase")
+    add("--no-delete", action="store_true", help="allow substitutions only")
 
 
-def budget_from(args: argparse.Namespace) -> Budget:
-    """The budget that the options describe."""
-    return Budget(**{field.name: getattr(args, field.name) for field in dataclasses.fields(Budget)})
+def budget_from(args: argparse.Namespace) -> Budget | None:
+    """The budget that the options describe, or None if there is none and the method needs none."""
+    fields = {field.name: getattr(args, field.name) for field in dataclasses.fields(Budget)}
+    if any(value not in (None, "") for value in fields.values()):
+        return Budget(**fields)
+    if check_settings(args).needs_budget:
+        raise UsageError(
+            "one of the arguments --rate --max-chars --max-words --max-bytes is required"
+        )
+    return None
 
 
-def check_settings(args: argparse.Namespace) -> None:
+def check_settings(args: argparse.Namespace) -> Settings:
     """Refuses wrong method and device options, without importing JAX."""
-    Settings(**{name: getattr(args, name) for name in _SETTINGS})
+    return Settings(**{name: getattr(args, name) for name in _SETTINGS})
 
 
 def compressor_from(args: argparse.Namespace, **overrides: Any) -> "Compressor":

@@ -1,23 +1,26 @@
 """Sentences in, results out."""
 
-import dataclasses
+import functools
+import itertools
 import os
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from pivotcomp import languages
+from pivotcomp.compression import assembling, pivoting
 from pivotcomp.compression.budget import Budget
-from pivotcomp.compression.passages import Passage
-from pivotcomp.compression.pivoting import WeightedPivot, find_pivots
-from pivotcomp.compression.result import Alternative, Pivot, Result, Status
-from pivotcomp.compression.settings import BATCH_SIZE, BEAM, Settings
-from pivotcomp.compression.shortening import Goal, find_shorter, shortening_request
+from pivotcomp.compression.edit.sentence import Sentence
+from pivotcomp.compression.methods import load_method
+from pivotcomp.compression.passages import Passage, Stretch, by_part, by_sentence
+from pivotcomp.compression.result import Result
+from pivotcomp.compression.settings import BATCH_SIZE, BEAM, WITHOUT_TRANSLATORS, Settings
+from pivotcomp.compression.tasks import Task
 from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
-from pivotcomp.text import is_prose, measure, tidy
+from pivotcomp.text import is_prose
 from pivotcomp.translators.loading import load_routes
 from pivotcomp.translators.packs import Pack, pack_folder
-from pivotcomp.translators.translator import Candidate
+
+_PASSAGES_AT_ONCE = 1024
 
 
 class Compressor:
@@ -35,16 +38,22 @@ class Compressor:
         model: a pack: its folder, a work directory, or the name of one that ships.
         forward: the translator into the pivot: a hub name, a checkpoint's folder, or a pack.
         backward: the same, for the way back.
-        method: `rewrite`, or `auto`, which is `rewrite`.
+        method: `auto`, `edit`, `rewrite`, or one that needs no translator: `tighten`, `delete`
+            or `prefix`.
         pivots: how many translations to mix from each pivot language (the paper's K).
         beam: the width of the search. It grows to `pivots` and `nbest` if they need it, and
-            is doubled where it is steered to a hard budget.
+            is doubled where it is steered to a hard budget. An edit's pivots get a quarter.
         dual: whether to shorten the pivots too.
         pivot_rate: by how much; by default the square root of each sentence's rate.
         soft: makes the budget only a target for the model's length input, as in the paper.
         nbest: how many alternatives to return, at most.
         precision: `float32` or `bfloat16`.
         batch_size: the most sentences searched at once; fewer if they would not fit in memory.
+        keep: terms that must survive wherever they occur, in any letter case.
+        syntax: a model from `pivotcomp syntax`, in place of the one that ships; or `none`.
+        paraphrases: tables from `pivotcomp paraphrases`, or files of two columns; or `none`.
+        threshold: the least likeness of contexts that a mined paraphrase must have.
+        no_delete: allows substitutions only.
 
     Raises:
         PivotcompError: with one line on what is wrong with the options or the models.
@@ -67,6 +76,11 @@ class Compressor:
         nbest: int = 1,
         precision: str = "float32",
         batch_size: int = BATCH_SIZE,
+        keep: str | Sequence[str] = (),
+        syntax: StrPath | None = None,
+        paraphrases: StrPath | Sequence[StrPath] = (),
+        threshold: float | None = None,
+        no_delete: bool = False,
     ) -> None:
         self._settings = Settings(
             method=method,
@@ -78,6 +92,13 @@ class Compressor:
             nbest=nbest,
             precision=precision,
             batch_size=batch_size,
+            keep=[keep] if isinstance(keep, str) else list(keep),
+            syntax=syntax,
+            paraphrases=[paraphrases]
+            if isinstance(paraphrases, str | os.PathLike)
+            else paraphrases,
+            threshold=threshold,
+            no_delete=no_delete,
         )
         self.lang = languages.code(lang)
         codes = pivot.split(",") if isinstance(pivot, str) else pivot or ()
@@ -89,30 +110,66 @@ class Compressor:
         there, back = (os.fspath(name) if name else None for name in (forward, backward))
         if soft:
             _check_length_input(back)
-        self._routes = load_routes(self.lang, through, there, back, precision)
+        method_for = load_method(self.lang, self._settings)  # A bad file fails before a download.
+        self._routes = (
+            []
+            if method in WITHOUT_TRANSLATORS
+            else load_routes(self.lang, through, there, back, precision)
+        )
+        self._shorten = functools.partial(method_for, self._routes)
 
-    def compress(self, sentences: Iterable[str], budget: Budget) -> list[Result]:
-        """One result for each sentence, in order."""
-        results = [_without_search(source, budget) for source in _as_list(sentences)]
-        goals = {
-            index: Goal(tidy(result.source), budget.limit(result.source), budget.unit)
-            for index, result in enumerate(results)
-            if result.status == "missed" and result.budget and self._can_shorten(result.source)
-        }
-        pivots = find_pivots(self._routes, list(goals.values()), self._settings)
-        found = self._translate_back(list(goals.values()), pivots, budget.unit)
-        for index, its_pivots, candidates in zip(goals, pivots, found, strict=True):
-            results[index] = self._choose(results[index], goals[index], its_pivots, candidates)
-        return results
+    def compress(self, sentences: Iterable[str], budget: Budget | None = None) -> list[Result]:
+        """One result for each text, in order. A text of several sentences shares its budget.
+
+        Only `tighten` and `no_delete` can do without a budget.
+        """
+        unit = budget.unit if budget else "chars"
+        passages = (
+            Passage(parts=[text], limits=[budget.limit(text) if budget else None], unit=unit)
+            for text in _as_list(sentences)
+        )
+        return [result for (result,) in self.compress_passages(passages)]
 
     def compress_passages(self, passages: Iterable[Passage]) -> list[list[Result]]:
-        """One result for each part of each passage."""
+        """One result for each part of each passage. It serves the file formats, and may change."""
+        remaining, results = iter(passages), []
+        while chunk := list(itertools.islice(remaining, _PASSAGES_AT_ONCE)):
+            results += self._compress_chunk(chunk)
+        return results
+
+    def _compress_chunk(self, passages: Sequence[Passage]) -> list[list[Result]]:
+        settings, results = self._settings, []
+        work: dict[int, tuple[list[Stretch], Task]] = {}
+        for index, passage in enumerate(passages):
+            if None in passage.limits and settings.needs_budget:
+                raise UsageError(f"the method {settings.method} needs a budget")
+            parts = zip(passage.parts, passage.limits, strict=True)
+            results.append([assembling.without_search(*part, passage.unit) for part in parts])
+            needs = [assembling.need(result) for result in results[-1]]
+            if any(need != 0 for need in needs):
+                stretches, keep = self._split(passage.parts), (*settings.keep, *passage.keep)
+                sentences = [Sentence(stretch.pieces, self.lang, keep) for stretch in stretches]
+                places = [stretch.parts for stretch in stretches]
+                work[index] = stretches, Task(sentences, places, needs, passage.unit)
+        outcomes = self._shorten([task for _, task in work.values()])
+        for (index, (stretches, _)), its in zip(work.items(), outcomes, strict=True):
+            results[index] = assembling.assemble(
+                results[index], stretches, its, nbest=settings.nbest, soft=settings.soft
+            )
+        return results
+
+    def _split(self, parts: Sequence[str]) -> list[Stretch]:
+        """Only an edit can keep a sentence's words in their parts, so other methods go by part."""
+        method = self._settings.method
+        if self._settings.soft or method in ("tighten", "prefix"):
+            return by_part(parts)
+        if method in ("auto", "edit"):
+            return by_sentence(parts, self.lang)
         return [
-            [
-                self.compress([part], Budget(**{f"max_{passage.unit}": max(limit or 0, 1)}))[0]
-                for part, limit in zip(passage.parts, passage.limits, strict=True)
-            ]
-            for passage in passages
+            stretch._replace(parts=[index])
+            for index, part in enumerate(parts)
+            if part.strip()
+            for stretch in by_sentence([part], self.lang)
         ]
 
     def round_trip(self, sentences: Iterable[str]) -> list[str]:
@@ -121,6 +178,8 @@ class Compressor:
         It takes the best pivot in the first pivot language. What is not prose, or cannot be
         translated, comes back as it is.
         """
+        if not self._routes:
+            raise UsageError(f"the method {self._settings.method} has no translators")
         texts, route = _as_list(sentences), self._routes[0]
         current = {index: text for index, text in enumerate(texts) if is_prose(text)}
         for direction in (route.forward, route.backward):
@@ -134,74 +193,15 @@ class Compressor:
         return [current.get(index, text) for index, text in enumerate(texts)]
 
     def is_too_long(self, sentence: str) -> bool:
-        """Whether a sentence is past what the models read, so that it can only be `missed`."""
-        return not all(route.forward.takes(sentence) for route in self._routes)
-
-    def _can_shorten(self, source: str) -> bool:
-        # Scripts that are written without blanks have no letter case either.
-        caseless = any(unicodedata.category(character) == "Lo" for character in source)
-        return (caseless or len(source.split()) > 1) and not self.is_too_long(source)
-
-    def _translate_back(
-        self, goals: Sequence[Goal], pivots: Sequence[Sequence[WeightedPivot]], unit: str
-    ) -> list[list[Candidate]]:
-        settings, translator = self._settings, self._routes[0].backward.translator
-        requests = [
-            shortening_request(
-                translator,
-                [p.tokens for p in its],
-                [p.weight for p in its],
-                goal,
-                soft=settings.soft,
-            )
-            for goal, its in zip(goals, pivots, strict=True)
-            if its
-        ]
-        beam = max(settings.beam, settings.nbest)
-        found = iter(
-            find_shorter(translator, requests, beam=beam, batch_size=settings.batch_size, unit=unit)
-        )
-        return [next(found) if its else [] for its in pivots]
-
-    def _choose(
-        self, miss: Result, goal: Goal, pivots: Sequence[WeightedPivot], found: Sequence[Candidate]
-    ) -> Result:
-        """Measures the final texts again, and returns the best that fit."""
-        miss = dataclasses.replace(miss, pivots=[Pivot(p.text, p.weight) for p in pivots])
-        most = measure(goal.text, goal.unit) - 1 if self._settings.soft else goal.limit
-        fitting = [c for c in found if is_prose(c.text) and measure(c.text, goal.unit) <= most]
-        if not fitting:
-            return miss
-        return dataclasses.replace(
-            miss,
-            text=fitting[0].text,
-            status="shortened",
-            length=measure(fitting[0].text, goal.unit),
-            score=fitting[0].score,
-            alternatives=[Alternative(c.text, c.score) for c in fitting[: self._settings.nbest]],
-        )
+        """Whether a text has a sentence past what the models read, which can only stay as it is."""
+        stretches = self._split([sentence]) if sentence.strip() else []
+        return any(pivoting.is_too_long(self._routes, stretch.pieces[0]) for stretch in stretches)
 
 
 def _as_list(sentences: Iterable[str]) -> list[str]:
     if isinstance(sentences, str):
         raise UsageError("give a list of sentences, not one string")
     return list(sentences)
-
-
-def _without_search(source: str, budget: Budget) -> Result:
-    """The outcome if no model is asked."""
-    text, limit = source, budget.limit(source)
-    status: Status = "missed"
-    if not is_prose(source):
-        status = "skipped"
-    elif measure(source, budget.unit) <= limit:
-        status = "fits"
-    elif measure(tidy(source), budget.unit) <= limit:
-        text, status = tidy(source), "shortened"  # Only spare blanks were over.
-    length = measure(text, budget.unit)
-    return Result(
-        source=source, text=text, status=status, unit=budget.unit, budget=limit, length=length
-    )
 
 
 def _check_length_input(backward: str | None) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pivotcomp.compression.result import Pivot
 from pivotcomp.compression.settings import Settings
 from pivotcomp.compression.shortening import Goal, find_shorter, shortening_request
 from pivotcomp.text import measure
@@ -22,15 +23,25 @@ class WeightedPivot(NamedTuple):
     tokens: list[int]
 
 
+def shown(pivots: Sequence[WeightedPivot]) -> list[Pivot]:
+    """As a result gives them."""
+    return [Pivot(pivot.text, pivot.weight) for pivot in pivots]
+
+
+def is_too_long(routes: Sequence[Route], sentence: str) -> bool:
+    """Whether a sentence is past what the translators read."""
+    return not all(route.forward.takes(sentence) for route in routes)
+
+
 def find_pivots(
-    routes: Sequence[Route], goals: Sequence[Goal], settings: Settings
+    routes: Sequence[Route], goals: Sequence[Goal], settings: Settings, beam: int
 ) -> list[list[WeightedPivot]]:
     """Up to K pivots a language for each goal's text. A sentence's weights sum to 1.
 
     Within a language, weights follow P(pivot | source). Languages count equally, since their
     probabilities are not comparable.
     """
-    by_route = [_pivots_through(route, goals, settings) for route in routes]
+    by_route = [_pivots_through(route, goals, settings, beam) for route in routes]
     merged = []
     for lists in zip(*by_route, strict=True):
         share = 1 / max(sum(map(bool, lists)), 1)
@@ -39,9 +50,9 @@ def find_pivots(
 
 
 def _pivots_through(
-    route: Route, goals: Sequence[Goal], settings: Settings
+    route: Route, goals: Sequence[Goal], settings: Settings, beam: int
 ) -> list[list[WeightedPivot]]:
-    forward, beam = route.forward, max(settings.beam, settings.pivots)
+    forward, beam = route.forward, max(beam, settings.pivots)
     found = forward.translator.search(
         [forward.request(goal.text) for goal in goals], beam=beam, batch_size=settings.batch_size
     )

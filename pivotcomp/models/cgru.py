@@ -199,6 +199,29 @@ class CGRU(nn.Module):
         hidden, context = self._transition(self.first_cell.project(previous), state.hidden, memory)
         return self._logits(hidden, previous, context), memory, State(hidden, remaining)
 
+    def read_tree(
+        self, source: Array, mask: Array, length: Array, tokens: Array, parents: Array
+    ) -> Array:
+        """Logits [batch, nodes, vocabulary] after each prefix of a tree. No length is counted."""
+        batch, nodes = tokens.shape
+        memory, state = self.encode(source, mask, jnp.full_like(length, WITHHELD), 1, nodes)
+        places, rows = jnp.arange(nodes)[:, None], jnp.arange(batch)
+        remaining = jnp.broadcast_to(state.remaining.T, (nodes, batch))
+        previous = self._embed_previous(tokens.T, places == 0, remaining, memory.length_given[None])
+
+        def advance(model: CGRU, states: Array, inputs: tuple) -> tuple[Array, Array]:
+            place, above, projected = inputs
+            hidden, context = model._transition(projected, states[above, rows], memory)
+            return states.at[place[0]].set(hidden), context
+
+        scan = nn.scan(
+            advance, variable_broadcast=("params", "constants"), split_rngs={"params": False}
+        )
+        inputs = places, parents.T, self.first_cell.project(previous[:, :, None])
+        states, contexts = scan(self, state.hidden[None].repeat(nodes, 0), inputs)
+        hidden, context = (x[:, :, 0].swapaxes(0, 1) for x in (states, contexts))
+        return self._logits(hidden, previous.swapaxes(0, 1), context)
+
     def _embed_previous(
         self, tokens: Array, first: Array, remaining: Array, length_given: Array
     ) -> Array:

@@ -67,6 +67,16 @@ class Memory(NamedTuple):
     cache: tuple[KeysAndValues, ...]
 
 
+def _ancestry(parents: Array) -> Array:
+    """[rows, node, other]: whether the other is the node or above it. Each turn doubles."""
+    nodes = parents.shape[1]
+    visible = jnp.broadcast_to(jnp.eye(nodes, dtype=bool), (*parents.shape, nodes))
+    for _ in range(nodes.bit_length()):
+        visible |= jnp.take_along_axis(visible, parents[..., None], axis=1)
+        parents = jnp.take_along_axis(parents, parents, axis=1)
+    return visible
+
+
 class FeedForward(nn.Module):
     config: TransformerConfig
 
@@ -92,9 +102,7 @@ class Layer(nn.Module):
         self.feed_forward, self.feed_forward_norm = FeedForward(config), config.norm()
 
     def encode(self, hidden: Array, bias: Array) -> tuple[Array, None]:
-        inputs = self._before(self.self_norm, hidden)
-        attended = self.self_attention(inputs, self.self_attention.project(inputs), bias)
-        return self._feed_forward(self._after(self.self_norm, hidden + attended)), None
+        return self._feed_forward(self._attend(hidden, bias)), None
 
     def read_source(self, encoded: Array) -> KeysAndValues:
         return self.source_attention.project(encoded)
@@ -105,9 +113,19 @@ class Layer(nn.Module):
         inputs = self._before(self.self_norm, hidden)
         attended, cache = self.self_attention.extend(inputs, memory.cache[index], bias, position)
         hidden = self._after(self.self_norm, hidden + attended)
-        inputs = self._before(self.source_norm, hidden)
-        attended = self.source_attention(inputs, memory.source[index], memory.source_bias)
-        return self._feed_forward(self._after(self.source_norm, hidden + attended)), cache
+        return self._consult(hidden, memory.source[index], memory.source_bias), cache
+
+    def decode_all(self, hidden: Array, encoded: Array, source_bias: Array, bias: Array) -> Array:
+        return self._consult(self._attend(hidden, bias), self.read_source(encoded), source_bias)
+
+    def _attend(self, hidden: Array, bias: Array) -> Array:
+        inputs = self._before(self.self_norm, hidden)
+        attended = self.self_attention(inputs, self.self_attention.project(inputs), bias)
+        return self._after(self.self_norm, hidden + attended)
+
+    def _consult(self, hidden: Array, source: KeysAndValues, bias: Array) -> Array:
+        attended = self.source_attention(self._before(self.source_norm, hidden), source, bias)
+        return self._feed_forward(self._after(self.source_norm, hidden + attended))
 
     def _feed_forward(self, hidden: Array) -> Array:
         added = self.feed_forward(self._before(self.feed_forward_norm, hidden))
@@ -121,7 +139,7 @@ class Layer(nn.Module):
 
 
 class Transformer(nn.Module):
-    """`encode` and `step` for the search. It computes in `dtype`, which its weights must have.
+    """What the search needs of a model. It computes in `dtype`, which its weights must have.
 
     The encoder's layers are scanned, to keep compilation short. The decoder's are not: on a CPU
     a scan copies each layer's weights out of the stack, at every step.
@@ -169,17 +187,8 @@ class Transformer(nn.Module):
         descends from at each position.
         """
         del length  # These models have no length input.
-        config, (rows, width) = self.config, source.shape
-        hidden = self.source_embedding(source) * config.embedding_scale
-        bias = source_bias = jnp.where(mask, 0, MASKED).astype(jnp.float32)[:, None, None]
-        if config.t5:
-            buckets = positions.two_sided_buckets(width, config.buckets, config.farthest)
-            bias += self.encoder_positions(jnp.asarray(buckets)).transpose(2, 0, 1)[None]
-        else:
-            hidden += positions.sinusoids(width, config.width).astype(self.dtype)[None]
-        hidden, _ = self.encoder.encode(hidden, bias)
-        if config.t5:
-            hidden = self.encoder_norm(hidden)
+        config, rows = self.config, len(source)
+        hidden, source_bias = self._read(source, mask)
         blocks = -(-steps // BLOCK)
         empty = jnp.zeros((blocks, rows, config.heads, BLOCK * beam, config.head_size), self.dtype)
         memory = Memory(
@@ -204,10 +213,46 @@ class Transformer(nn.Module):
         for index, layer in enumerate(self.decoder):
             hidden, cache = layer.decode(hidden, memory, index, bias, position)
             caches.append(cache)
+        return self._logits(hidden), memory._replace(cache=tuple(caches)), ancestors
+
+    def read_tree(
+        self, source: Array, mask: Array, length: Array, tokens: Array, parents: Array
+    ) -> Array:
+        """Logits [rows, nodes, vocabulary] after each prefix of a tree, all at once."""
+        del length
+        config, nodes = self.config, tokens.shape[1]
+        encoded, source_bias = self._read(source, mask)
+        visible = _ancestry(parents)
+        depths = visible.sum(axis=-1) - 1
+        hidden = self.target_embedding(tokens.at[:, 0].set(config.start)) * config.embedding_scale
+        bias = jnp.where(visible, 0, MASKED).astype(jnp.float32)[:, None]
         if config.t5:
+            table = jnp.asarray(positions.distance_buckets(nodes, config.buckets, config.farthest))
+            buckets = table[jnp.maximum(depths[:, :, None] - depths[:, None], 0)]
+            bias += self.decoder_positions(buckets).transpose(0, 3, 1, 2)
+        else:
+            hidden += positions.sinusoids(nodes, config.width)[depths].astype(self.dtype)
+        for layer in self.decoder:
+            hidden = layer.decode_all(hidden, encoded, source_bias, bias)
+        return self._logits(hidden)
+
+    def _read(self, source: Array, mask: Array) -> tuple[Array, Array]:
+        """The encoder's output, and the bias that hides its padding."""
+        config, width = self.config, source.shape[1]
+        hidden = self.source_embedding(source) * config.embedding_scale
+        bias = source_bias = jnp.where(mask, 0, MASKED).astype(jnp.float32)[:, None, None]
+        if config.t5:
+            buckets = positions.two_sided_buckets(width, config.buckets, config.farthest)
+            bias += self.encoder_positions(jnp.asarray(buckets)).transpose(2, 0, 1)[None]
+        else:
+            hidden += positions.sinusoids(width, config.width).astype(self.dtype)[None]
+        hidden, _ = self.encoder.encode(hidden, bias)
+        return self.encoder_norm(hidden) if config.t5 else hidden, source_bias
+
+    def _logits(self, hidden: Array) -> Array:
+        if self.config.t5:
             hidden = self.decoder_norm(hidden)
-        logits = self.output(hidden * config.output_scale).astype(jnp.float32)
-        return logits, memory._replace(cache=tuple(caches)), ancestors
+        return self.output(hidden * self.config.output_scale).astype(jnp.float32)
 
     def _self_bias(self, ancestors: Array, position: Array) -> Array:
         """[blocks, rows, heads or 1, beam, BLOCK * beam], as `Attention.extend` takes it."""

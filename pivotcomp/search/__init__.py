@@ -1,1 +1,1 @@
-"""The one beam search. Arrays only: it knows no model, only `encode` and `step`."""
+"""The beam search, and the scoring of a lattice's arcs. Arrays only: it knows no model."""

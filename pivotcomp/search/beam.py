@@ -6,11 +6,12 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 from jax import Array
-from jax.sharding import Mesh, PartitionSpec
+from jax.sharding import Mesh
 
 from pivotcomp.search import mixture, steering
 from pivotcomp.search.limits import Alphabet, Limits, constrain, token_costs
 from pivotcomp.search.mixture import Mixture, Model, Sources, Tree, take_hypotheses
+from pivotcomp.search.sharding import over_batch
 from pivotcomp.search.steering import Choice, Guide
 from pivotcomp.search.top_k import top_k
 
@@ -64,23 +65,18 @@ def search(
 ) -> Hypotheses:
     """The `beam` best outputs for each sentence, of at most `steps` tokens with the end token.
 
-    A hypothesis that never ends is not returned. With a mesh, the batch is split over its devices,
-    and each stops as soon as its own share is done.
+    A hypothesis that never ends is not returned. With a mesh, the batch is split over its devices.
     """
 
-    def run(variables: Tree, alphabet: Alphabet, problem: Problem) -> Hypotheses:
+    def run(shared: tuple[Tree, Alphabet], problem: Problem) -> Hypotheses:
+        variables, alphabet = shared
         return jax.lax.while_loop(
             unfinished,
             functools.partial(advance, model, variables, alphabet, problem),
             begin(model, variables, problem, beam, steps),
         ).finished
 
-    if mesh is None or mesh.size == 1:
-        return run(variables, alphabet, problem)
-    whole, split = PartitionSpec(), PartitionSpec(mesh.axis_names)
-    return jax.shard_map(
-        run, mesh=mesh, in_specs=(whole, whole, split), out_specs=split, check_vma=False
-    )(variables, alphabet, problem)
+    return over_batch(run, mesh)((variables, alphabet), problem)
 
 
 def begin(model: Model, variables: Tree, problem: Problem, beam: int, steps: int) -> Beam:

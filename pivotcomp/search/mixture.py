@@ -10,7 +10,7 @@ Tree = Any
 
 
 class Model(Protocol):
-    """A hashable model, such as a Flax module, with two methods that `apply` can name.
+    """A hashable model, such as a Flax module, with methods that `apply` can name.
 
     `encode(source, mask, length, beam, steps)` reads sources [rows, source] and returns
     `(memory, state)` for `beam` hypotheses a row, of at most `steps` tokens each.
@@ -20,6 +20,9 @@ class Model(Protocol):
 
     The arrays of `state` start with [rows, beam] and follow their hypotheses when the beam is
     reordered. `memory` is never reordered.
+
+    `read_tree(source, mask, length, tokens, parents)` returns the logits [rows, nodes, vocabulary]
+    that `step` would give after each prefix in a tree of them. Only `score_branches` calls it.
     """
 
     def apply(self, variables: Tree, *args: Any, method: Any) -> Any: ...

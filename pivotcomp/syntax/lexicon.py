@@ -15,7 +15,7 @@ from pivotcomp.syntax.words import VERBATIM, fold
 UNKNOWN = 0
 FEATURES = 7
 
-_MOST_WORDS = 11_000
+_MOST_WORDS = 10_500
 _MOST_SLOTS = 96
 _MARKS = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("—–", "-"))
 

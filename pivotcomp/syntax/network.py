@@ -1,4 +1,4 @@
-"""A small BiLSTM that tags words, scores arcs (Dozat and Manning 2017), and knows valency."""
+"""A small BiLSTM that scores arcs (Dozat and Manning 2017), and knows what a word expects."""
 
 import dataclasses
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from jax import Array
 
 from pivotcomp.syntax.trees import RELATIONS, TAGS
 
+_COMMON = 256
+_NEIGHBOUR_SIZE = 64
 _FARTHEST = 12
 _BARRED = -1e9
 
@@ -34,6 +36,7 @@ class Encoded(NamedTuple):
     arcs: Array  # logits over heads; a word that heads itself is the root
     as_dependant: Array
     as_head: Array
+    sides: Array  # what the first layer has read up to the word, and then back to it
 
 
 class BiLSTM(nn.Module):
@@ -95,12 +98,13 @@ class Network(nn.Module):
         words = nn.Embed(sizes.words, sizes.embedding, embedding_init=start, name="words")
         affixes = nn.Embed(sizes.affixes, sizes.embedding, embedding_init=start, name="affixes")
         embedded = jnp.concatenate([2 * words(ids[..., 0]), affixes(ids[..., 1:]).sum(-2)], -1)
-        hidden = embedded.swapaxes(0, 1)
+        hidden = sides = embedded.swapaxes(0, 1)
         for layer in range(sizes.layers + 1):
             if kept is not None:
                 hidden *= kept[layer, None, :, : hidden.shape[-1]]
             if layer < sizes.layers:
                 read = BiLSTM(sizes.hidden, name=f"layer_{layer}")(hidden, mask.T)
+                sides = sides if layer else read.swapaxes(0, 1)
                 hidden = read + hidden if read.shape == hidden.shape else read
         roles = nn.leaky_relu(_dense(3 * sizes.hidden, hidden.swapaxes(0, 1), "roles"), 0.1)
         dependant, head, as_dependant, as_head = jnp.split(
@@ -113,7 +117,7 @@ class Network(nn.Module):
         arcs += jnp.einsum("bdo,dho->bdh", reach, jax.nn.one_hot(offsets, reach.shape[-1]))
         tags = _dense(len(TAGS), hidden.swapaxes(0, 1), "tags")
         arcs = jnp.where(may_head[:, None], arcs, _BARRED)
-        return Encoded(embedded, tags, arcs, as_dependant, as_head)
+        return Encoded(embedded, tags, arcs, as_dependant, as_head, sides)
 
     @nn.compact
     def relations(self, as_dependant: Array, as_head: Array) -> Array:
@@ -131,3 +135,26 @@ class Network(nn.Module):
         inputs = jnp.concatenate([embedded, *labels], axis=-1)
         hidden = nn.relu(_dense(self.sizes.hidden, inputs, "valency_hidden"))
         return _dense(len(RELATIONS) + self.sizes.slots, hidden, "valency") - 4
+
+
+class Neighbours(nn.Module):
+    """A second task for training only: to predict each word's neighbours from one side of it."""
+
+    @nn.compact
+    def __call__(self, encoded: Encoded, words: Array, tags: Array, mask: Array) -> Array:
+        """[batch, words, 2]: the log probability of the word after each, and of the one before.
+
+        It tells the commonest words apart, and the others by their tags. Class 0 is the edge.
+        """
+        classes = jnp.where((words > 0) & (words < _COMMON), words, _COMMON + tags) * mask
+        padded = jnp.pad(classes, ((0, 0), (1, 1)))
+        targets = {"next": padded[:, 2:], "previous": padded[:, :-2]}
+        log_probs = []
+        for (way, target), side in zip(
+            targets.items(), jnp.split(encoded.sides, 2, -1), strict=True
+        ):
+            inputs = jnp.concatenate([side, encoded.embedded], axis=-1)
+            hidden = nn.relu(_dense(_NEIGHBOUR_SIZE, inputs, f"{way}_hidden"))
+            odds = jax.nn.log_softmax(_dense(_COMMON + len(TAGS), hidden, way))
+            log_probs.append(jnp.take_along_axis(odds, target[..., None], axis=-1))
+        return jnp.concatenate(log_probs, axis=-1)

@@ -131,7 +131,7 @@ class Parser:
 
 @functools.partial(jax.jit, static_argnums=0)
 def _read(network: Network, params: Any, ids: Array, mask: Array, may_head: Array) -> list[Array]:
-    """Tags, the arcs' log probabilities, the likeliest heads, their labels' odds, and valency."""
+    """Tags, the arcs' log probabilities, the likeliest heads, their labels, and valency."""
     call = functools.partial(network.apply, {"params": params})
     encoded: Any = call(ids, mask, may_head, method="encode")
     arcs, tags = jax.nn.log_softmax(encoded.arcs), encoded.tags.argmax(axis=-1)

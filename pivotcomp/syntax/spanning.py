@@ -22,8 +22,8 @@ def best_tree(scores: np.ndarray) -> list[int]:
 
 def _arborescence(graph: np.ndarray) -> np.ndarray:
     heads = graph.argmax(axis=1)
-    cycle = _a_cycle(heads)
-    if not cycle:
+    cycle = np.array(_a_cycle(heads), int)
+    if not cycle.size:
         return heads
     # The cycle becomes node 0 of a smaller graph. To enter it, one member gives up its head.
     others = np.setdiff1d(np.arange(len(graph)), cycle)
@@ -33,9 +33,7 @@ def _arborescence(graph: np.ndarray) -> np.ndarray:
     smaller[0, 1:], smaller[1:, 0] = entering.max(axis=0), leaving.max(axis=1)
     smaller[1:, 1:] = graph[np.ix_(others, others)]
     found = _arborescence(smaller) - 1
-    heads[others] = np.where(
-        found[1:] < 0, np.take(cycle, leaving.argmax(axis=1)), others[found[1:]]
-    )
+    heads[others] = np.where(found[1:] < 0, cycle[leaving.argmax(axis=1)], others[found[1:]])
     heads[cycle[entering[:, found[0]].argmax()]] = others[found[0]]
     return heads
 

@@ -14,7 +14,7 @@ from jax import Array
 
 from pivotcomp.errors import PivotcompError
 from pivotcomp.syntax.lexicon import FEATURES, UNKNOWN, Lexicon
-from pivotcomp.syntax.network import Network, Sizes
+from pivotcomp.syntax.network import Neighbours, Network, Sizes
 from pivotcomp.syntax.storage import SyntaxModel, initial_params
 from pivotcomp.syntax.trees import RELATIONS, ROOT, TAGS, Tree, slots
 
@@ -31,6 +31,7 @@ _NO_CASE, _NO_COMMAS, _NO_STOP = 0.15, 0.06, 0.1
 
 class _Batch(NamedTuple):
     ids: np.ndarray  # [batch, words, FEATURES]
+    words: np.ndarray  # the first of those, with none hidden
     mask: np.ndarray
     tags: np.ndarray
     heads: np.ndarray  # the root heads itself
@@ -48,7 +49,7 @@ def train_model(
         raise PivotcompError(f"no sentences of up to {_WIDTHS[-1]} words to train on")
     lexicon = Lexicon.of(trees)
     sizes = Sizes(words=len(lexicon.words), slots=len(lexicon.slots))
-    params = jax.jit(initial_params, static_argnums=0)(sizes, jax.random.key(seed))
+    params = jax.jit(_initial_params, static_argnums=0)(sizes, jax.random.key(seed))
     optimizer = _optimizer(steps)
     state = jax.jit(optimizer.init)(params)
 
@@ -67,7 +68,18 @@ def train_model(
         if step % _REPORT_STEPS == 0:
             logger.info(f"step {step} of {steps}: {np.mean(right):.1%} of heads right")
             right.clear()
-    return SyntaxModel(lang, sizes, lexicon, params, {"sentences": len(trees), "steps": steps})
+    return SyntaxModel(
+        lang, sizes, lexicon, params["network"], {"sentences": len(trees), "steps": steps}
+    )
+
+
+def _initial_params(sizes: Sizes, key: Array) -> Any:
+    first, second = jax.random.split(key)
+    params = initial_params(sizes, first)
+    ids, mask = jnp.zeros((1, 1, FEATURES), jnp.int32), jnp.ones((1, 1), bool)
+    encoded = Network(sizes).apply({"params": params}, ids, mask, mask, method="encode")
+    neighbours = Neighbours().init(second, encoded, ids[..., 0], ids[..., 0], mask)
+    return {"network": params, "neighbours": neighbours}
 
 
 def _optimizer(steps: int) -> optax.GradientTransformation:
@@ -94,12 +106,16 @@ def _optimizer(steps: int) -> optax.GradientTransformation:
 
 def _loss(network: Network, params: Any, batch: _Batch) -> tuple[Array, Array]:
     """The mean loss for a word, and the share of heads that are right."""
-    call = functools.partial(network.apply, {"params": params})
+    call = functools.partial(network.apply, {"params": params["network"]})
     counted = batch.mask & (batch.relations != _PUNCT)
     encoded: Any = call(batch.ids, batch.mask, counted, batch.kept, method="encode")
     as_head = jnp.take_along_axis(encoded.as_head, batch.heads[..., None], axis=1)
     relations = call(encoded.as_dependant, as_head, method="relations")
     valency = call(encoded.embedded, batch.tags, batch.relations, method="valency")
+    guessed: Any = Neighbours().apply(
+        params["neighbours"], encoded, batch.words, batch.tags, batch.mask
+    )
+    neighbours = jnp.mean(guessed.sum(axis=-1), where=batch.mask)
     surprise = optax.softmax_cross_entropy_with_integer_labels
     losses = (
         surprise(encoded.arcs, batch.heads)
@@ -108,7 +124,7 @@ def _loss(network: Network, params: Any, batch: _Batch) -> tuple[Array, Array]:
         + 0.5 * optax.sigmoid_binary_cross_entropy(valency, batch.dependants).sum(axis=-1)
     )
     right = encoded.arcs.argmax(axis=-1) == batch.heads
-    return jnp.mean(losses, where=counted), jnp.mean(right, where=counted)
+    return jnp.mean(losses, where=counted) - 0.4 * neighbours, jnp.mean(right, where=counted)
 
 
 class _Batcher:
@@ -162,7 +178,8 @@ class _Batcher:
                 if head != ROOT and label != _PUNCT:
                     dependants[row, head, label] = 1
                     dependants[row, head, self._slots.get(slot, label)] = 1
+        words = ids[..., 0].copy()
         ids[..., 0][self._random.random(shape) < self._dropout / 3] = UNKNOWN
-        kept = self._random.random((sizes.layers + 1, len(trees), 2 * sizes.hidden), np.float32)
-        kept = (kept >= self._dropout) / np.float32(1 - self._dropout)
-        return _Batch(ids, mask, tags, heads, relations, dependants, kept)
+        draws = self._random.random((sizes.layers + 1, len(trees), 2 * sizes.hidden), np.float32)
+        kept = (draws >= self._dropout) / np.float32(1 - self._dropout)
+        return _Batch(ids, words, mask, tags, heads, relations, dependants, kept)

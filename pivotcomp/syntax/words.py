@@ -1,6 +1,7 @@
 """Cutting a sentence into the units that are kept or dropped whole."""
 
 import functools
+import unicodedata
 from typing import NamedTuple
 
 import regex
@@ -22,10 +23,10 @@ VERBATIM = regex.compile(_VERBATIM, regex.VERBOSE | regex.IGNORECASE)
 _WORD = rf"""
     (?:(?<!\S)[-+−](?=\d)|[\p{{Sc}}\#@])?{_SIGN}+
     (?:
-        (?:[-‑'’./&_­]|(?<=\d)[,:–](?=\d)|(?<=\d)\s(?=\d{{3}}(?!\d)))\p{{Sc}}?{_SIGN}+
-      | \ (?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_SIGN}|['’])              # as tokenised corpora write them
+        (?:[-‑'’./&_\xad]|(?<=\d)[,:–](?=\d)|(?<=\d)\s(?=\d{{3}}(?!\d)))\p{{Sc}}?{_SIGN}+
+      | \ (?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_SIGN}|['’])  # as tokenised corpora have them
     )*
-    (?:(?<=\d)\s?[%‰°]|(?<=\d)\p{{Sc}}|-(?=[\ ,])|\.(?=[,;:]|\ +[\w(]))?  # a stop here abbreviates
+    (?:(?<=\d)\s?[%‰°]|(?<=\d)\p{{Sc}}|-(?=[\ ,])|\.(?=[,;:]|\ +[\w(„«]))?  # an abbreviation
 """
 _MARK = r"\.{2,}|-{2,}|``|''|[!?]+|\X"
 
@@ -50,12 +51,13 @@ def is_punctuation(word: str) -> bool:
 
 def fold(word: str) -> str:
     """The form under which a word is looked up."""
-    return word.lower().replace("’", "'").replace(" ", "")
+    return unicodedata.normalize("NFC", word).lower().replace("’", "'").replace(" ", "")
 
 
 @functools.cache
 def _pattern(lang: str) -> regex.Pattern[str]:
-    stems = "|".join(short.rstrip("'") for short in word_lists(lang).elisions.values())
+    forms = word_lists(lang).before_consonant
+    stems = "|".join(form[:-1] for form in forms if form.endswith("'") and " " not in form)
     elided = rf"(?:{stems})['’](?={_SIGN})|" if stems else ""
     return regex.compile(
         rf"(?!\s)(?:{_VERBATIM}|{elided}{_WORD}|{_MARK})", regex.VERBOSE | regex.IGNORECASE

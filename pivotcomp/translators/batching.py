@@ -97,14 +97,6 @@ def _bucket(length: int) -> int:
 
 def collate(requests: Sequence[Request], shape: Shape) -> Problem:
     """Pads requests to a shape. Spare rows may write nothing, so they end at once."""
-    tokens = np.zeros((shape.rows, shape.pivots, shape.width), np.int32)
-    mask = np.zeros(tokens.shape, bool)
-    weights = np.zeros((shape.rows, shape.pivots), np.float32)
-    for row, request in enumerate(requests):
-        weights[row, : len(request.weights)] = request.weights
-        for pivot, source in enumerate(request.sources):
-            tokens[row, pivot, : len(source)] = source
-            mask[row, pivot, : len(source)] = True
 
     def column(field: str, dtype: type) -> jax.Array:
         values: np.ndarray = np.array([getattr(request, field) for request in requests], dtype)
@@ -112,7 +104,7 @@ def collate(requests: Sequence[Request], shape: Shape) -> Problem:
 
     guides = [request.guide for request in requests if request.guide]
     return Problem(
-        Sources._make(jax.device_put((tokens, mask, weights, column("length", np.int32)))),
+        collate_sources(requests, shape),
         Limits(
             column("budget", np.int32),
             column("max_tokens", np.int32),
@@ -121,6 +113,20 @@ def collate(requests: Sequence[Request], shape: Shape) -> Problem:
         ),
         _collate_guides(guides, shape) if guides else None,
     )
+
+
+def collate_sources(requests: Sequence[Request], shape: Shape) -> Sources:
+    """The requests' sources alone."""
+    tokens = np.zeros((shape.rows, shape.pivots, shape.width), np.int32)
+    mask = np.zeros(tokens.shape, bool)
+    weights = np.zeros((shape.rows, shape.pivots), np.float32)
+    lengths = np.zeros(shape.rows, np.int32)
+    for row, request in enumerate(requests):
+        weights[row, : len(request.weights)], lengths[row] = request.weights, request.length
+        for pivot, source in enumerate(request.sources):
+            tokens[row, pivot, : len(source)] = source
+            mask[row, pivot, : len(source)] = True
+    return Sources._make(jax.device_put((tokens, mask, weights, lengths)))
 
 
 def _collate_guides(guides: Sequence[GuideRow], shape: Shape) -> Guide:

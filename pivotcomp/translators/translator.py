@@ -4,8 +4,8 @@ import dataclasses
 import functools
 import logging
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import numpy as np
@@ -80,24 +80,30 @@ class Translator:
 
         results: list[list[Candidate]] = [[] for _ in requests]
         batches = list(batching.plan(requests, batch_size, row_bytes, self.mesh))
-        quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
-        for indices, shape in tqdm(batches, self.name, unit="batch", leave=False, disable=quiet):
+        for indices, shape in self.with_progress(batches):
             found = self._search_batch([requests[index] for index in indices], shape, beam, unit)
             rows = zip(*found, strict=True)
             for index, row in zip(indices, rows, strict=False):
                 results[index] = self._candidates(*row)
         return results
 
+    def with_progress(self, batches: Sequence[Any]) -> Iterable[Any]:
+        """Shows a bar while the batches are gone through."""
+        quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
+        return tqdm(batches, self.name, unit="batch", leave=False, disable=quiet)
+
     def _search_batch(
         self, requests: Sequence[Request], shape: Shape, beam: int, unit: str
     ) -> beam_search.Hypotheses:
-        arrays = self.variables, self.alphabet(unit), batching.collate(requests, shape)
+        arrays = self.alphabet(unit), batching.collate(requests, shape)
+        return self.run(beam_search.search, *arrays, beam=beam, steps=shape.steps)
+
+    def run(self, program: Callable[..., Any], *arrays: Any, **options: Any) -> Any:
+        """Runs a compiled program of the search with this network, and fetches its result."""
         try:
             # Accelerators would otherwise multiply float32 with fewer bits.
             with jax.default_matmul_precision("highest"):
-                found = beam_search.search(
-                    self.network, *arrays, beam=beam, steps=shape.steps, mesh=self.mesh
-                )
+                found = program(self.network, self.variables, *arrays, mesh=self.mesh, **options)
             return jax.device_get(found)
         except jax.errors.JaxRuntimeError as error:
             if "RESOURCE_EXHAUSTED" not in str(error):

@@ -1,5 +1,7 @@
 """The cGRU against a plain NumPy version of its equations, one unpadded sentence at a time."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -113,3 +115,14 @@ def test_training_and_stepping_follow_the_equations(length_input, tied):
         for row, case in enumerate(zip(SOURCES, TARGETS, lengths, strict=True)):
             expected = reference_logits(params, architecture, *case)
             np.testing.assert_allclose(logits[row, : len(expected)], expected, atol=2e-4)
+
+    # A tree in which the target's path is broken up by other branches.
+    tokens, parents = (
+        jnp.array([[0, 4, TARGETS[0][0], 6, TARGETS[0][1]]]),
+        jnp.array([[0, 0, 0, 1, 2]]),
+    )
+    read = jax.jit(functools.partial(model.apply, method="read_tree"))
+    variables = {"params": params, "constants": {"piece_lengths": COSTS}}
+    logits = read(variables, source[:1], source[:1] > 0, jnp.array([0]), tokens, parents)
+    expected = reference_logits(params, architecture, SOURCES[0], TARGETS[0], 0)
+    np.testing.assert_allclose(logits[0, ::2], expected[:3], atol=2e-4)

@@ -10,6 +10,7 @@ from scipy.special import log_softmax, softmax
 
 from pivotcomp.search.beam import search
 from pivotcomp.translators.batching import Request, Shape, collate
+from pivotcomp.translators.prefixes import Prefixes, answer
 from pivotcomp.translators.published.checkpoint import Checkpoint
 
 HEADS, LAYERS = 2, 2
@@ -128,3 +129,25 @@ def test_the_search_scores_its_outputs_as_the_reference_does(checkpoint_of, fami
                 for source, weight in zip(request.sources, request.weights, strict=True)
             )
             assert log_prob == pytest.approx(np.log(mixed[range(len(path)), path]).sum(), abs=2e-3)
+
+
+@pytest.mark.parametrize("family", ["flan", "marian"])
+def test_branches_are_scored_as_if_each_were_read_alone(checkpoint_of, family):
+    folder = checkpoint_of(family)
+    weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    reference = marian_logits if family == "marian" else t5_logits
+    direction = Checkpoint(str(folder)).direction("en", "fr")
+    sources = [direction.encode(text) for text in ("the cat sat on a mat.", "dogs run")]
+    trunk = list(range(3, 23))
+    paths = [trunk, [*trunk[:17], 5, 6], [*trunk[:4], 9, 8, 7], [*trunk[:4], 9, 4], [11, 3]]
+    prefixes = Prefixes()
+    places = [prefixes.ask(path, range(len(path))) for path in paths]
+    assert len(prefixes) == 24
+    request = Request(sources=sources, weights=[0.3, 0.7], max_tokens=0)
+    (answers,) = answer(direction.translator, [request], [prefixes], batch_size=2)
+    for path, its_places in zip(paths, places, strict=True):
+        mixed = sum(
+            weight * np.exp(log_softmax(reference(weights, source, path[:-1]), axis=-1))
+            for source, weight in zip(sources, request.weights, strict=True)
+        )
+        assert answers[its_places] == pytest.approx(np.log(mixed[range(len(path)), path]), abs=1e-3)

@@ -11,7 +11,7 @@ CAPTIONS = (Path(__file__).parents[2] / "examples" / "captions.en.txt").read_tex
 
 @pytest.fixture(scope="module")
 def compressor():
-    return Compressor(model=PACK, nbest=5)
+    return Compressor(model=PACK, method="rewrite", nbest=5)
 
 
 def mean_rate(results):
@@ -73,13 +73,17 @@ def test_alternatives_are_distinct_fit_and_start_with_the_winner(compressor):
 def test_batch_size_and_neighbours_change_nothing(compressor):
     budget, long = Budget(rate=0.75), " and ".join(CAPTIONS[:3])
     together = compressor.compress([long, *CAPTIONS[:4]], budget)[1:]
-    alone = Compressor(model=PACK, nbest=5, batch_size=1).compress(CAPTIONS[:4], budget)
+    alone = Compressor(model=PACK, method="rewrite", nbest=5, batch_size=1).compress(
+        CAPTIONS[:4], budget
+    )
     assert [result.text for result in together] == [result.text for result in alone]
     assert [r.score for r in together] == pytest.approx([r.score for r in alone], abs=1e-4)
 
 
 def test_pivots_are_distinct_and_weighted_by_their_probability():
-    for result in Compressor(model=PACK, pivots=3).compress(CAPTIONS, Budget(rate=0.75)):
+    for result in Compressor(model=PACK, method="rewrite", pivots=3).compress(
+        CAPTIONS, Budget(rate=0.75)
+    ):
         assert len({pivot.text for pivot in result.pivots}) == 3
         weights = [pivot.weight for pivot in result.pivots]
         assert sum(weights) == pytest.approx(1) and len(set(weights)) == 3
@@ -93,7 +97,9 @@ def test_the_dual_step_shortens_the_pivots_to_their_rate(compressor):
     budget = Budget(rate=0.64)
     free = pivot_length(compressor.compress(CAPTIONS, budget))
     for pivot_rate, expected in (None, 0.8), (0.65, 0.65):
-        dual = Compressor(model=PACK, dual=True, pivot_rate=pivot_rate).compress(CAPTIONS, budget)
+        dual = Compressor(model=PACK, method="rewrite", dual=True, pivot_rate=pivot_rate).compress(
+            CAPTIONS, budget
+        )
         assert pivot_length(dual) / free == pytest.approx(expected, abs=0.05)
 
 
@@ -108,7 +114,9 @@ def test_a_soft_budget_steers_and_a_round_trip_does_not():
 
 def test_bfloat16_scores_about_the_same(compressor):
     exact = compressor.compress(CAPTIONS, Budget(rate=0.9))
-    rough = Compressor(model=PACK, precision="bfloat16").compress(CAPTIONS, Budget(rate=0.9))
+    rough = Compressor(model=PACK, method="rewrite", precision="bfloat16").compress(
+        CAPTIONS, Budget(rate=0.9)
+    )
     assert 0 < np.median([abs(a.score - b.score) for a, b in zip(exact, rough, strict=True)]) < 0.05
 
 
