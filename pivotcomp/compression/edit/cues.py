@@ -1,10 +1,14 @@
-"""Damage that the words beside a cut give away, however the parser has attached them."""
+"""What words and marks give away about a cut, however the parser has attached them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+import regex
+
+from pivotcomp.compression.edit.punctuation import pair_marks
 from pivotcomp.compression.edit.sentence import Sentence
 
 _SUPERLATIVE_REACH = 4
+_SHORTEST_QUOTE = 3
 
 
 def damage(sentence: Sentence, dropped: Collection[int]) -> float:
@@ -38,3 +42,32 @@ def _opens_with_a_verb(sentence: Sentence, dropped: Collection[int]) -> bool:
     plain_order = before == "," or before in sentence.lists.fillers or first == sentence.real[1]
     has_subject = any(sentence.tree.relations[word] == "nsubj" for word in dropped)
     return sentence.tree.tags[first] in ("VERB", "AUX") and (has_subject or not plain_order)
+
+
+def asides(sentence: Sentence) -> Iterator[tuple[list[int], float]]:
+    """Words that their punctuation shows to be outside the sentence proper, with the damage."""
+    real, words = sentence.real, sentence.words
+    for opener, closer in pair_marks([word.text for word in words]).items():
+        if words[opener].text in "([" and opener and words[opener - 1].end < words[opener].start:
+            yield [index for index in real if opener < index < closer], 0.2
+    for place, start in enumerate(real[_SHORTEST_QUOTE:], _SHORTEST_QUOTE):
+        marks = "".join(word.text for word in words[real[place - 1] + 1 : start])
+        if "," in marks or any(quote in marks for quote in '"”»“'):
+            tail = real[place:]
+            if _names_the_speaker(sentence, tail, quoted=marks != ","):
+                yield tail, 0.3
+
+
+def _names_the_speaker(sentence: Sentence, tail: list[int], quoted: bool) -> bool:
+    """ "..., she said" or "..., said the mayor of Lyon", up to the end of the sentence."""
+    tree, between = sentence.tree, sentence.words[tail[0] : tail[-1]]
+    verbs = [i for i in tail[:3] if regex.fullmatch(sentence.lists.reporting, sentence.folded[i])]
+    if not verbs or any(word.text in '"“„«:' for word in between):
+        return False
+    before = {tree.tags[index] for index in tail if index < verbs[0]}
+    if not before <= {"PRON", "AUX", "PROPN", "NOUN", "DET"} or tree.tags[verbs[0]] == "ADJ":
+        return False
+    if any(index in tail and index > verbs[0] for index in sentence.below(verbs[0], "ccomp")):
+        return False
+    has_own_subject = any(index in tail for index in sentence.below(verbs[0], "nsubj"))
+    return quoted or has_own_subject or "-" in sentence.folded[tail[0]]

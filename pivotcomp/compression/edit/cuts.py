@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
+from pivotcomp.compression.edit import cues
 from pivotcomp.compression.edit.damage import BROKEN, Damage
 from pivotcomp.compression.edit.sentence import Sentence
 from pivotcomp.syntax.trees import ROOT
@@ -60,6 +61,7 @@ def _by_syntax(sentence: Sentence) -> Iterator[Cut]:
     damage = Damage(sentence)
     for words in itertools.chain(_phrases(sentence), _between_marks(sentence)):
         yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
+    yield from (Cut(frozenset(words), price) for words, price in cues.asides(sentence))
     for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists):
         for cut, excused in propose(sentence):
             yield dataclasses.replace(cut, damage=cut.damage + damage.of(cut.dropped, excused))
