@@ -1,6 +1,7 @@
 """The paper's oracle study: people rate substitutions in context, and the approved are used."""
 
 import collections
+import contextlib
 import csv
 import hashlib
 import math
@@ -112,8 +113,9 @@ def _records(path: StrPath, encoding: str) -> Iterator[tuple[str, dict[str, str]
 def _grade(cell: str, place: str) -> float:
     # On a scale of 1 to 5, a comma can only be a decimal point.
     number = unicodedata.normalize("NFKC", cell).removeprefix("'").replace(",", ".")
-    if re.fullmatch(r"\+?[0-9]+(\.[0-9]*)?", number) and LOWEST <= float(number) <= HIGHEST:
-        return float(number)
+    with contextlib.suppress(ValueError):
+        if LOWEST <= float(number) <= HIGHEST:
+            return float(number)
     raise PivotcompError(f"{place} is {cell!r}, not a number from {LOWEST} to {HIGHEST}")
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pivotcomp.errors import PivotcompError
 from pivotcomp.files import StrPath, display_name
-from pivotcomp.tightening.rows import read_rows
+from pivotcomp.tightening.rows import Row, read_rows
 
 _HEADINGS = {"phrase", "long", "from", "source", "original", "term", "long form", "full form"}
 
@@ -16,22 +16,31 @@ class Pair(NamedTuple):
     replacement: str
 
 
-def read_pairs(path: StrPath, encoding: str = "utf-8") -> list[Pair]:
-    """The pairs of a two-column file. Comments after `#`, and a header, are passed over."""
-    name = display_name(path)
-    rows = [row for row in read_rows(path, encoding) if not row[1][0].startswith("#")]
+def read_pairs(path: StrPath) -> list[Pair]:
+    """The pairs of a two-column file. Rows that begin `# `, and a header, are passed over."""
+    name, rows, width = display_name(path), _rows(path), 2
     filled = [(number, cells) for number, cells in rows if len(cells) > 1]
     if filled and filled[0][1][0].lower() in _HEADINGS:
         # What stands above a header is a title, and a header may name a column of notes.
         width, rows = len(filled[0][1]), [row for row in rows if row[0] > filled[0][0]]
-    else:
-        width = 2
     for number, cells in rows:
         if not (2 <= len(cells) <= width and all(cells[:2])):
             raise PivotcompError(
                 f"{name}, line {number}: expected a phrase and its replacement, with a tab, comma "
-                f"or semicolon between, but found {sum(map(bool, cells))} filled cells"
+                f"or semicolon between, but found {sum(map(bool, cells))} filled cells; a title "
+                "or a column of notes needs a header row that begins with `phrase`"
             )
     if not rows:
         raise PivotcompError(f"{name}: holds no pairs")
     return [Pair(cells[0], cells[1]) for _, cells in rows]
+
+
+def _rows(path: StrPath) -> list[Row]:
+    """Without comments, and without the columns that are empty throughout."""
+    try:
+        rows = [row for row in read_rows(path) if not row[1][0].startswith("# ")]
+    except PivotcompError as error:
+        # --encoding is that of the text to shorten, so it would not help here.
+        raise PivotcompError(str(error).partition(", or name its encoding")[0]) from None
+    used = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
+    return [(number, [cells[i] for i in used if i < len(cells)]) for number, cells in rows]

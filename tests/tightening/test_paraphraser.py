@@ -107,6 +107,7 @@ def test_the_users_pairs_cost_nothing_and_overrule_the_table(pairs):
         ("as soon as possible\tASAP\nhouse, large\tvilla", "utf-8"),
         ('as soon as possible,ASAP\r\n\r\n,\r\n"house, large",villa,\r\n', "utf-8-sig"),
         ("Our list\n\nPhrase;Short;Note\nas soon as possible;ASAP;x\nhouse, large;villa", "utf-16"),
+        (";as soon as possible;;ASAP\n;house, large;;villa\n", "utf-8"),
         ("# mine\nAs  Soon As\xa0Possible | ASAP\nHouse, large | Villa\n", "utf-8"),
     ],
 )
@@ -121,11 +122,13 @@ def test_pairs_as_people_save_them(pairs, text, encoding):
         ("one two\t1\nlonely\n", "line 2: expected a phrase and its replacement"),
         ("one two,1\nthree,four,5\n", "line 2: expected"),
         ("\n\n", "holds no pairs"),
+        ("one two,1\ncafé noir,café\n", "line 2: not valid utf-8 text; save it as UTF-8"),
     ],
 )
 def test_bad_pairs(pairs, text, message):
-    with pytest.raises(PivotcompError, match=re.escape(message)):
-        read_pairs(pairs(text))
+    with pytest.raises(PivotcompError, match=re.escape(message)) as raised:
+        read_pairs(pairs(text, "cp1252"))
+    assert "--encoding" not in str(raised.value)
 
 
 def shorten(method, text, limit, protected=(), threshold=None, unit="chars"):
