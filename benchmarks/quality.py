@@ -12,6 +12,7 @@ outputs with other judges. --lang keeps only the sets of that language.
 import argparse
 import dataclasses
 import functools
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -44,9 +45,10 @@ TASKS = {
     "google": Task("en", {"rate": 0.45}),
 }
 COLUMNS = ["char-CR", "RS-R", "D2-R", "R2-F1", "rouge1-R", "rouge2-R", "rouge2-F", "rougeL-R"]
-COLUMNS += ["token-F1", "whole", "entailed", "unchanged", "missed"]
+COLUMNS += ["token-F1", "whole", "entailed", "unchanged", "missed", "shortened", "prefixes"]
 # Options that do not change what the system writes, and so may differ when a run is resumed.
 NOT_SETTINGS = {"data", "out", "sets", "split", "limit", "judges", "rate", "lang", "batch_size"}
+NOT_SETTINGS |= {"words"}
 
 
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
@@ -57,6 +59,12 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--split", default="test", help="default: test; only MOSS has a dev")
     parser.add_argument("--limit", type=scoring.count, help="use this many sentences of each set")
     parser.add_argument("--rate", type=scoring.rate, help="instead of each set's own budget")
+    parser.add_argument(
+        "--words",
+        type=scoring.count,
+        default=10,
+        help="`shortened` counts the sentences of this many words or more (default: 10)",
+    )
     scoring.add_judges_option(parser)
     options.add_model_options(parser)
     options.add_method_options(parser)
@@ -91,9 +99,22 @@ def run_set(args: argparse.Namespace, name: str, items: list[Item]) -> Report:
     with atomic_write(args.out / f"{name}.txt") as stream:
         stream.writelines(f"{output}\n" for output in outputs)
     report = evaluate(items, outputs, recipe=TASKS[name].recipe, judges=args.judges)
-    report["missed"] = 100 * sum(result["status"] == "missed" for result in results) / len(results)
+    report["missed"] = _percent([result["status"] == "missed" for result in results])
+    long = [result for result in results if len(result["source"].split()) >= args.words]
+    report["shortened"] = _percent([result["status"] == "shortened" for result in long])
+    report["prefixes"] = _percent(list(map(_is_prefix, sources, outputs)))
     write_json(args.out / f"{name}.report.json", report)
     return report
+
+
+def _is_prefix(source: str, output: str) -> bool:
+    """Whether it is the source's first words, whatever its punctuation. A copy counts."""
+    old, new = (re.findall(r"\w+", text.lower()) for text in (source, output))
+    return old[: len(new)] == new
+
+
+def _percent(verdicts: list[bool]) -> float | None:
+    return 100 * sum(verdicts) / len(verdicts) if verdicts else None
 
 
 def format_table(reports: dict[str, Report]) -> str:

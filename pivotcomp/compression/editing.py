@@ -21,7 +21,7 @@ from pivotcomp.translators.loading import Route
 _DRAFTS = 24
 _ROUNDS = 2
 
-RISKIEST = 2.0
+RISKIEST = 1.6
 """No change with more risk is made, even to meet the budget."""
 
 SAFE = 0.4
@@ -157,7 +157,10 @@ class Editor:
         return rewrites
 
     def _is_worth_rewriting(self, task: Task) -> bool:
-        return rewriting.can_rewrite(self.routes, task.sentences[0].text)
+        """Where a parse allows no edit, most back-translations that pass the guards are wrong."""
+        text = task.sentences[0].text
+        unguided = self.parser is None or rewriting.has_no_blanks(text)
+        return unguided and rewriting.can_rewrite(self.routes, text)
 
 
 def _goal(sentence: Sentence, limit: int, unit: str) -> Goal:

@@ -28,11 +28,11 @@ class Weights:
             the sentence.
     """
 
-    bias: float = -4.5
-    damage: float = 1.65
-    ending: float = 0.4
-    pivots: float = 0.07
-    fluency: float = 0.23
+    bias: float = -4.8
+    damage: float = 1.6
+    ending: float = 0.6
+    pivots: float = 0.05
+    fluency: float = 0.3
     lost: float = 2.0
     depth: float = 0.93
     position: float = 0.985
@@ -43,5 +43,6 @@ class Weights:
         odds = self.bias + self.damage * math.sqrt(damage) + self.ending * ending
         pivots = _TYPICAL_SURPRISE if pivots is None else pivots
         fluency = _TYPICAL_SHARE * pivots if fluency is None else fluency
-        odds += self.pivots * pivots + self.fluency * fluency
+        # A join that reads better than the source is no proof that nothing was lost.
+        odds += self.pivots * max(pivots, 0) + self.fluency * max(fluency, 0)
         return max(odds, 0) + math.log1p(math.exp(-abs(odds)))

@@ -20,6 +20,7 @@ class WordLists:
         universals: after these, a noun's modifiers limit the claim.
         superlatives: a pattern for words that are true only within some bounds.
         conditions: they open a clause or phrase on which the statement depends.
+        occasions: they open a clause of time, which in a general statement is a condition.
         attributions: they name whose claim it is.
         genitives: the preposition by which a noun takes its complement.
         comparisons: they open the second half of a comparison.
@@ -32,6 +33,7 @@ class WordLists:
         reporting: a pattern for verbs whose clause may stand without them.
         fillers: adverbs and the like that say next to nothing.
         optional_marks: conjunctions that a complement clause can do without.
+        relative_copulas: a pattern for the words that a relative clause can be reduced by.
         optional_determiners: those that a plural, or a second determiner, makes needless.
         indefinites: determiners of a noun that its modifiers describe, and do not pick out.
         bound_determiners: those that are right only before an adjective.
@@ -50,6 +52,7 @@ class WordLists:
     universals: Words = frozenset()
     superlatives: str = "(?!)"
     conditions: Words = frozenset()
+    occasions: Words = frozenset()
     attributions: Words = frozenset()
     genitives: Words = frozenset()
     comparisons: Words = frozenset()
@@ -63,6 +66,7 @@ class WordLists:
     reporting: str = "(?!)"
     fillers: Words = frozenset()
     optional_marks: Words = frozenset()
+    relative_copulas: str = "(?!)"
     optional_determiners: Words = frozenset()
     indefinites: Words = frozenset()
     bound_determiners: Words = frozenset()

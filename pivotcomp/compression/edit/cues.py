@@ -1,5 +1,6 @@
 """What words and marks give away about a cut, however the parser has attached them."""
 
+import itertools
 from collections.abc import Collection, Iterator
 
 import regex
@@ -17,6 +18,8 @@ def damage(sentence: Sentence, dropped: Collection[int]) -> float:
         6.0 * any((one in dropped) != (other in dropped) for one, other in sentence.comparisons)
         + 2.0 * _unbounds_a_superlative(sentence, dropped)
         + 7.0 * _opens_with_a_verb(sentence, dropped)
+        + 3.0 * _drops_what_a_colon_announces(sentence, dropped)
+        + 6.0 * _strands_a_speaker(sentence, dropped)
     )
 
 
@@ -42,6 +45,41 @@ def _opens_with_a_verb(sentence: Sentence, dropped: Collection[int]) -> bool:
     plain_order = before == "," or before in sentence.lists.fillers or first == sentence.real[1]
     has_subject = any(sentence.tree.relations[word] == "nsubj" for word in dropped)
     return sentence.tree.tags[first] in ("VERB", "AUX") and (has_subject or not plain_order)
+
+
+def empties_the_front(sentence: Sentence, dropped: Collection[int]) -> bool:
+    """Whether a verb comes to stand first in the sentence, or first after a colon."""
+    first = min(dropped, default=0)
+    following = next((i for i in sentence.real if i > first and i not in dropped), None)
+    opens = first == sentence.real[0] or sentence.folded[first - 1] == ":"
+    is_verb = following is not None and sentence.tree.tags[following] in ("VERB", "AUX")
+    return opens and is_verb and sentence.tree.relations[first] != "cc"
+
+
+def _drops_what_a_colon_announces(sentence: Sentence, dropped: Collection[int]) -> bool:
+    first = min(dropped)
+    after_colon = first > 0 and sentence.folded[first - 1] == ":"
+    return after_colon and all(index in dropped for index in sentence.real if index > first)
+
+
+def _strands_a_speaker(sentence: Sentence, dropped: Collection[int]) -> bool:
+    """Whether what follows a quotation loses its verb, and keeps its subject."""
+    quotes = [i for i, word in enumerate(sentence.folded) if word in '"”»“']
+    tail = [index for index in sentence.real if index > max(quotes, default=len(sentence.words))]
+    verbs = [index for index in tail if sentence.tree.tags[index] in ("VERB", "AUX")]
+    return bool(verbs) and all(verb in dropped for verb in verbs) and tail[0] not in dropped
+
+
+def relative_openers(sentence: Sentence) -> Iterator[tuple[list[int], float]]:
+    """ "a bridge that was built in 1900" can do without "that was"."""
+    tags, folded = sentence.tree.tags, sentence.folded
+    for first, size in itertools.product(range(2, len(folded) - 4), (2, 3)):
+        if regex.fullmatch(sentence.lists.relative_copulas, " ".join(folded[first : first + size])):
+            set_off, following = folded[first - 1] == ",", first + size
+            noun = first - 1 - set_off
+            fits = tags[following] in ("VERB", "ADP") or (set_off and tags[following] == "DET")
+            if fits and tags[noun] in ("NOUN", "PROPN") and tags[following + 1] != "PUNCT":
+                yield list(range(first, following)), 0.8
 
 
 def asides(sentence: Sentence) -> Iterator[tuple[list[int], float]]:

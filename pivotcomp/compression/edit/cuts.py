@@ -61,7 +61,8 @@ def _by_syntax(sentence: Sentence) -> Iterator[Cut]:
     damage = Damage(sentence)
     for words in itertools.chain(_phrases(sentence), _between_marks(sentence)):
         yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
-    yield from (Cut(frozenset(words), price) for words, price in cues.asides(sentence))
+    for words, price in itertools.chain(cues.asides(sentence), cues.relative_openers(sentence)):
+        yield Cut(frozenset(words), price)
     for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists):
         for cut, excused in propose(sentence):
             yield dataclasses.replace(cut, damage=cut.damage + damage.of(cut.dropped, excused))
@@ -133,6 +134,8 @@ def _keep_word_order(sentence: Sentence, cut: Cut) -> Cut:
         return dataclasses.replace(
             cut, damage=cut.damage + 0.5 + doubt, moved=tuple(subject), to=verb
         )
+    if sentence.lists.verb_second and cues.empties_the_front(sentence, cut.dropped):
+        return dataclasses.replace(cut, damage=BROKEN)
     return cut
 
 

@@ -41,6 +41,7 @@ _INSIDE_NOUN_PHRASE = {"amod", "nmod", "compound", "conj", "poss", "appos", "fla
 _DESCRIBING = ("amod", "nmod", "acl", "relcl", "compound")
 _COMPLEMENTS = ("obj", "ccomp", "xcomp")
 _UNLIKELY = 0.01
+_SHORT_WORD = 5
 _COLUMN = {relation: index for index, relation in enumerate(RELATIONS)}
 
 
@@ -200,6 +201,10 @@ def _conjunct(sentence: Sentence, word: int, head: int) -> float:
     cost = 2.5 if lists.alternatives.intersection(joiners) else 0.0
     if any(tree.tags[index] == "NUM" for index in (word, head)):
         cost += 3
+    if _in_a_condition(sentence, head):
+        cost += 3.5
+    if word == head + 2 and len(sentence.subtrees[word]) == 2 and len(folded[word]) <= _SHORT_WORD:
+        cost += 2  # "now and then"
     if word != conjuncts[-1]:
         return cost + (6 if sentence.below(word, "cc") and len(joiners) == 1 else 0.5)
     before = range(max(min(sentence.subtrees[head], default=head) - 1, 0), word)
@@ -240,6 +245,8 @@ def _changes_the_claim(sentence: Sentence, word: int, head: int, relation: str) 
         return 2.5 if relation == "amod" or _set_off(sentence, word) else 5.0
     if markers & lists.attributions or folded[word] in lists.attributions:
         return 4.0
+    if relation == "advcl" and folded[sentence.subtrees[word][0]] in lists.occasions:
+        return 2.5 if word < head else 1.0
     if tree.tags[head] in ("PRON", "DET", "NUM") and word > head and relation != "advmod":
         return 3.0 if _set_off(sentence, word) else 7.0  # "those who ...", "one of ..."
     if relation == "obl" and word < head and tree.tags[head] == "ADV":
@@ -263,6 +270,8 @@ def _changes_the_claim(sentence: Sentence, word: int, head: int, relation: str) 
         return cost
     if _is_universal(sentence, head, word):
         cost += 3
+    elif any(_is_universal(sentence, noun, word) for noun in _phrase(sentence, head)[1:]):
+        cost += 2
     determiners = {folded[index] for index in sentence.below(head, "det", "poss", "nummod")}
     describes = bool(determiners & lists.indefinites)
     if relation in ("relcl", "acl", "nmod") and not describes:

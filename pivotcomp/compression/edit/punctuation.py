@@ -116,7 +116,9 @@ class Punctuation:
         if not sentence.parse:
             earlier = max(word for word in words if word < mark)
             return right in words and earlier not in self._after
-        tree = sentence.tree
+        tree, earlier = sentence.tree, max(word for word in words if word < mark)
+        if tree.relations[earlier] == "cc" and earlier + 1 != mark:
+            return False
         if right in words and tree.relations[right] == "cc":
             clause = tree.heads[right]
             if not sentence.below(clause, "nsubj") and not sentence.lists.verb_second:
