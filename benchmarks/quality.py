@@ -108,9 +108,9 @@ def run_set(args: argparse.Namespace, name: str, items: list[Item]) -> Report:
 
 
 def _is_prefix(source: str, output: str) -> bool:
-    """Whether it is the source's first words, whatever its punctuation. A copy counts."""
+    """Whether it is the source's first words, and not all of them, whatever its punctuation."""
     old, new = (re.findall(r"\w+", text.lower()) for text in (source, output))
-    return old[: len(new)] == new
+    return old[: len(new)] == new != old
 
 
 def _percent(verdicts: list[bool]) -> float | None:

@@ -84,7 +84,8 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, required=True)
     args, options = parser.parse_known_args()
 
-    rows = itertools.islice(read_lines(args.bitext), args.skip, None)
+    spoken = (row for row in read_lines(args.bitext) if not row.startswith("<"))  # not <title>
+    rows = itertools.islice(spoken, args.skip, None)
     texts = (text for row in rows for text in cue_texts(row.split("\t")[args.column - 1]))
     before = list(timed(itertools.islice(texts, args.cues), random.Random(args.lang)))
     args.folder.mkdir(parents=True, exist_ok=True)

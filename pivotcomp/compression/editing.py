@@ -13,19 +13,13 @@ from pivotcomp.compression.ranking import Contest, Ranked, judge
 from pivotcomp.compression.settings import Settings
 from pivotcomp.compression.shortening import Goal
 from pivotcomp.compression.tasks import Outcome, Task, Version
-from pivotcomp.compression.weights import Weights
+from pivotcomp.compression.weights import SAFE, Weights, riskiest
 from pivotcomp.syntax.parser import Parser
 from pivotcomp.text import measure, tidy
 from pivotcomp.translators.loading import Route
 
 _DRAFTS = 24
-_ROUNDS = 2
-
-RISKIEST = 1.6
-"""No change with more risk is made, even to meet the budget."""
-
-SAFE = 0.4
-"""The same, for a change that does not serve to meet one."""
+_ROUNDS = 3
 
 Substitutions = Callable[[str], Iterable[tuple[int, int, str, float]]]
 
@@ -120,7 +114,11 @@ class Editor:
         pivots.update(zip(new, found, strict=True))
 
     def _choose(self, contest: Contest, its_plan: Plan) -> list[Version]:
-        most = SAFE if its_plan.unlimited or its_plan.falls_short else RISKIEST
+        most = SAFE
+        if not (its_plan.unlimited or its_plan.falls_short):
+            sentence = contest.drafter.sentence
+            longest = max(len(draft.text) for draft in contest.drafts)
+            most = riskiest(len(sentence.real), kept=longest / len(sentence.text))
         ranked = contest.ranked(self.weights)
         sound = [item for item in ranked if max(item.risks.values()) <= most]
         if its_plan.unlimited:

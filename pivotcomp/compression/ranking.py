@@ -41,7 +41,7 @@ class Contest:
         ranked = []
         for draft, changes in zip(self.drafts, self.changes, strict=False):
             risks = [weights.risk(self.evidence[change]) for change in changes]
-            score = -sum(risks) - weights.lost * draft.lost
+            score = -sum(risks) - sum(map(self.drafter.price, draft.cuts))
             ranked.append(Ranked(draft, score, dict(zip(changes, risks, strict=True))))
         return sorted(ranked, key=lambda item: -item.score)
 

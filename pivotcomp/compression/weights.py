@@ -4,12 +4,17 @@ import dataclasses
 import math
 from typing import NamedTuple
 
+SAFE = 0.4
+"""The most risk that a change may have if it does not serve to meet a budget."""
+
+_MANY_WORDS = 10
+
 
 class Evidence(NamedTuple):
     """What is known of one change. None stands for what was not asked."""
 
     damage: float  # to the parse; for a paraphrase, its table's doubt
-    ending: bool = False  # whether it drops the sentence's last word
+    size: float = 0.0  # the share of the sentence's information that it drops
     pivots: float | None = None  # the join's surprise, through the pivots
     fluency: float | None = None  # the same, with nothing to translate
 
@@ -24,25 +29,35 @@ class Weights:
 
     Attributes:
         lost: for the whole of a sentence's information, in nats.
+        ending: for its last word, so that an edit is seldom only a prefix.
         depth, position: how a word's information falls with each step down the tree, and along
             the sentence.
     """
 
-    bias: float = -4.8
-    damage: float = 1.6
-    ending: float = 0.6
+    bias: float = -5.1
+    damage: float = 1.5
+    size: float = 1.8
     pivots: float = 0.05
     fluency: float = 0.3
-    lost: float = 2.0
+    lost: float = 1.7
+    ending: float = 0.25
     depth: float = 0.93
     position: float = 0.985
 
     def risk(self, evidence: Evidence) -> float:
         """Minus the log probability that the change is sound, so risks add up."""
-        damage, ending, pivots, fluency = evidence
-        odds = self.bias + self.damage * math.sqrt(damage) + self.ending * ending
+        damage, size, pivots, fluency = evidence
+        odds = self.bias + self.damage * math.sqrt(damage) + self.size * math.sqrt(size)
         pivots = _TYPICAL_SURPRISE if pivots is None else pivots
         fluency = _TYPICAL_SHARE * pivots if fluency is None else fluency
         # A join that reads better than the source is no proof that nothing was lost.
         odds += self.pivots * max(pivots, 0) + self.fluency * max(fluency, 0)
         return max(odds, 0) + math.log1p(math.exp(-abs(odds)))
+
+
+def riskiest(words: int, kept: float) -> float:
+    """The most risk that a change may have, in a sentence that must shrink to the share `kept`.
+
+    Past it, a miss is better. A short sentence has little to spare, and a deep cut must be bold.
+    """
+    return 0.6 if words < _MANY_WORDS else 1.4 + 4 * min(max(0.75 - kept, 0), 0.25)

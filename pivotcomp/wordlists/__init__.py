@@ -31,7 +31,10 @@ class WordLists:
         alternatives: conjunctions whose conjuncts are not each true.
         range_starts, range_ends: as in "from ... to".
         reporting: a pattern for verbs whose clause may stand without them.
+        own_opinions: a pattern for a subject, a blank and a verb by which the speaker asserts.
         fillers: adverbs and the like that say next to nothing.
+        idioms: a pattern for fixed phrases, which go whole or not at all.
+        complementisers: they open a clause that completes another.
         optional_marks: conjunctions that a complement clause can do without.
         relative_copulas: a pattern for the words that a relative clause can be reduced by.
         optional_determiners: those that a plural, or a second determiner, makes needless.
@@ -64,7 +67,10 @@ class WordLists:
     range_starts: Words = frozenset()
     range_ends: Words = frozenset()
     reporting: str = "(?!)"
+    own_opinions: str = "(?!)"
     fillers: Words = frozenset()
+    idioms: str = "(?!)"
+    complementisers: Words = frozenset()
     optional_marks: Words = frozenset()
     relative_copulas: str = "(?!)"
     optional_determiners: Words = frozenset()

@@ -20,6 +20,8 @@ def damage(sentence: Sentence, dropped: Collection[int]) -> float:
         + 7.0 * _opens_with_a_verb(sentence, dropped)
         + 3.0 * _drops_what_a_colon_announces(sentence, dropped)
         + 6.0 * _strands_a_speaker(sentence, dropped)
+        + 3.0 * _drops_a_reported_clause(sentence, dropped)
+        + 7.0 * any(0 < len(words.intersection(dropped)) < len(words) for words in sentence.idioms)
     )
 
 
@@ -68,6 +70,13 @@ def _strands_a_speaker(sentence: Sentence, dropped: Collection[int]) -> bool:
     tail = [index for index in sentence.real if index > max(quotes, default=len(sentence.words))]
     verbs = [index for index in tail if sentence.tree.tags[index] in ("VERB", "AUX")]
     return bool(verbs) and all(verb in dropped for verb in verbs) and tail[0] not in dropped
+
+
+def _drops_a_reported_clause(sentence: Sentence, dropped: Collection[int]) -> bool:
+    """A clause that opens with "that" is seldom only a modifier, even if the parser says so."""
+    first = min(dropped)
+    opens = sentence.folded[first] in sentence.lists.complementisers and len(dropped) > 2
+    return opens and sentence.tree.tags[first] == "SCONJ" and first != sentence.real[0]
 
 
 def relative_openers(sentence: Sentence) -> Iterator[tuple[list[int], float]]:

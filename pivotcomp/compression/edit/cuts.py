@@ -63,7 +63,7 @@ def _by_syntax(sentence: Sentence) -> Iterator[Cut]:
         yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
     for words, price in itertools.chain(cues.asides(sentence), cues.relative_openers(sentence)):
         yield Cut(frozenset(words), price)
-    for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists):
+    for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists, _seconds):
         for cut, excused in propose(sentence):
             yield dataclasses.replace(cut, damage=cut.damage + damage.of(cut.dropped, excused))
 
@@ -181,6 +181,9 @@ def _step_up(sentence: Sentence, clause: int, above: int) -> float:
     if relation == "ccomp" and not any(lists.negates(folded[i]) for i in sentence.children[above]):
         if regex.fullmatch(lists.reporting, folded[above]):
             return 0.3 if clause < above else 1.2
+        subjects = [folded[index] for index in sentence.below(above, "nsubj")]
+        if regex.fullmatch(lists.own_opinions, " ".join([*subjects, folded[above]])):
+            return 1.2
         if clause < above:
             return 2.0
     return BROKEN
@@ -249,6 +252,22 @@ def _shorter_lists(sentence: Sentence) -> _Proposals:
                 cost = 0.8 + sum(_doubt(sentence, item) for item in conjuncts[count - 1 :])
                 cost += 2.5 * (sentence.folded[joiners[0]] in sentence.lists.alternatives)
                 yield Cut(dropped, cost, moved=tuple(joiners), to=to), [*gone, *joiners]
+
+
+def _seconds(sentence: Sentence) -> _Proposals:
+    """ "(both) cheap and quick" becomes "quick"."""
+    tree, lists, folded = sentence.tree, sentence.lists, sentence.folded
+    for first in sentence.real[1:]:
+        conjuncts = sentence.below(first, "conj")
+        if len(conjuncts) != 1 or folded[first + 1] not in lists.additions:
+            continue
+        (second,) = conjuncts
+        if {tree.tags[first], tree.tags[second]} == {"ADJ"} and second == first + 2:
+            dropped = {first, first + 1}
+            dropped |= {first - 1} if folded[first - 1] in lists.optional_determiners else set()
+            if lists.correlatives.isdisjoint(folded[max(min(dropped) - 2, 0) : min(dropped)]):
+                excused = [*dropped, second, *sentence.children[first]]
+                yield Cut(frozenset(dropped), 1.0 + _doubt(sentence, second)), excused
 
 
 def _blind(sentence: Sentence) -> Iterator[Cut]:

@@ -243,6 +243,8 @@ def _changes_the_claim(sentence: Sentence, word: int, head: int, relation: str) 
         return 6.0
     if relation in ("advmod", "amod", "obl") and _qualifies(sentence, word):
         return 2.5 if relation == "amod" or _set_off(sentence, word) else 5.0
+    if relation == "amod" and any(map(sentence.is_superlative, sentence.children[word])):
+        return 2.5 + 3 * bool(sentence.below(head, "nmod", "relcl", "acl"))
     if markers & lists.attributions or folded[word] in lists.attributions:
         return 4.0
     if relation == "advcl" and folded[sentence.subtrees[word][0]] in lists.occasions:

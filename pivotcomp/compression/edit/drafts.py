@@ -25,11 +25,10 @@ _CONTENT = ("NOUN", "PROPN", "VERB", "ADJ", "NUM", "X", "SYM")
 
 @dataclasses.dataclass(frozen=True)
 class Draft:
-    """An edit of a sentence. `lost` is the share of its information that is dropped."""
+    """An edit of a sentence."""
 
     pieces: tuple[str, ...]
     cuts: Sequence[Cut]
-    lost: float
 
     @property
     def text(self) -> str:
@@ -66,13 +65,17 @@ class Drafter:
 
     def evidence(self, cuts: Sequence[Cut]) -> Evidence:
         """What is known of cuts that are judged as one."""
-        ending = any(self.sentence.real[-1] in cut.dropped and not cut.text for cut in cuts)
-        return Evidence(sum(cut.damage for cut in cuts), ending)
+        return Evidence(sum(cut.damage for cut in cuts), sum(map(self._lost, cuts)))
+
+    def price(self, cut: Cut) -> float:
+        """For what it loses, even if it is sound."""
+        ending = self.sentence.real[-1] in cut.dropped and not cut.text
+        return self._weights.lost * self._lost(cut) + self._weights.ending * ending
 
     def cost(self, cuts: Iterable[Cut], size: float = 1.0) -> float:
         """The cuts' risk, and the price of what they lose of a sentence of that relative size."""
-        risk, price = self._weights.risk, size * self._weights.lost
-        return sum(risk(self.evidence([cut])) + price * self._lost(cut) for cut in cuts)
+        risk = self._weights.risk
+        return sum(risk(self.evidence([cut])) + size * self.price(cut) for cut in cuts)
 
     def fitting(self, limits: Sequence[int], most: int, worst: float) -> list[Draft]:
         """Up to `most` drafts within the limits, none with a cut that it could do without.
@@ -194,7 +197,7 @@ class Drafter:
         gone = frozenset().union(*(cut.dropped for cut in cuts))
         if not any(cut.moved and (cut.to in gone or gone.issuperset(cut.moved)) for cut in cuts):
             for pieces in self.mender.write(cuts):
-                yield Draft(pieces, cuts, sum(map(self._lost, cuts)))
+                yield Draft(pieces, cuts)
 
     def _passes(self, draft: Draft) -> bool:
         """A paraphrase answers for its own words, so the guards see those that it replaced."""

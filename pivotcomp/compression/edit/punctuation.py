@@ -117,7 +117,11 @@ class Punctuation:
             earlier = max(word for word in words if word < mark)
             return right in words and earlier not in self._after
         tree, earlier = sentence.tree, max(word for word in words if word < mark)
-        if tree.relations[earlier] == "cc" and earlier + 1 != mark:
+        # The second comma of an aside goes with the first: "and, alas, we", "look, say, at".
+        runs_on = tree.relations[earlier] == "cc" or (
+            (tree.tags[earlier], tree.tags[right]) == ("VERB", "ADP") and earlier in self._after
+        )
+        if runs_on and earlier + 1 != mark and right in words:
             return False
         if right in words and tree.relations[right] == "cc":
             clause = tree.heads[right]

@@ -158,6 +158,15 @@ class Sentence:
         return found
 
     @functools.cached_property
+    def idioms(self) -> list[frozenset[int]]:
+        """The words of each fixed phrase."""
+        text = " ".join(self.folded)
+        return [
+            frozenset(range(text.count(" ", 0, found.start()), text.count(" ", 0, found.end()) + 1))
+            for found in regex.finditer(rf"(?<!\S)(?:{self.lists.idioms})(?!\S)", text)
+        ]
+
+    @functools.cached_property
     def is_question(self) -> bool:
         return any("?" in word.text for word in self.words[self.real[-1] :])
 
