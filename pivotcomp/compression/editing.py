@@ -45,7 +45,7 @@ class Editor:
             contests = self._judge(plans, drafters, pivots)
             again = []
             for task, its_plan in zip(waiting, plans, strict=True):
-                chosen = {s: self._choose(contests[s], its_plan) for s in its_plan.drafts}
+                chosen = {s: self._choose(contests[s], task, its_plan) for s in its_plan.drafts}
                 versions |= {sentence: chosen.get(sentence, []) for sentence in task.sentences}
                 unmet[id(task)] = its_plan.falls_short or not all(chosen.values())
                 if not all(chosen.values()) and not its_plan.unlimited:
@@ -113,12 +113,10 @@ class Editor:
         found = find_pivots(self.routes, list(new.values()), self.settings, beam)
         pivots.update(zip(new, found, strict=True))
 
-    def _choose(self, contest: Contest, its_plan: Plan) -> list[Version]:
+    def _choose(self, contest: Contest, task: Task, its_plan: Plan) -> list[Version]:
         most = SAFE
         if not (its_plan.unlimited or its_plan.falls_short):
-            sentence = contest.drafter.sentence
-            longest = max(len(draft.text) for draft in contest.drafts)
-            most = riskiest(len(sentence.real), kept=longest / len(sentence.text))
+            most = riskiest(len(contest.drafter.sentence.real), task.deepest_cut)
         ranked = contest.ranked(self.weights)
         sound = [item for item in ranked if max(item.risks.values()) <= most]
         if its_plan.unlimited:

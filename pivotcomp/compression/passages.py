@@ -12,7 +12,13 @@ import sentencex
 from pivotcomp.syntax.words import VERBATIM
 from pivotcomp.text import is_prose, squeeze
 
-_INITIAL = regex.compile(r"(?<![\w'’°])\p{Lu}\.\s*$|(?<!\w)(?:MM|Mme|Mlle)\.\s*$")
+_NO_END = regex.compile(
+    r"""(?: (?<![\w'’°])\p{Lu}                                   # an initial
+          | (?<!\w)(?:MM|Mme|Mlle|av|apr)
+          | (?<!\w)(?:de[mnr]|die|das|[ai]m|vom|zu[mr])\ \d{1,3}  # a German ordinal
+        )\.\s*$""",
+    regex.VERBOSE,
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -64,7 +70,7 @@ def by_part(parts: Sequence[str]) -> list[Stretch]:
 
 
 def _boundaries(text: str, lang: str) -> Iterator[int]:
-    """Where sentences start. The splitter is overruled after an initial, and within a URL."""
+    """Where sentences start. The splitter is overruled after a short form, and within a URL."""
     masked = VERBATIM.sub(lambda match: "X" * len(match[0]), text)
     # Only untokenised text with no capitals at all starts its sentences in lower case.
     lower_case_starts = masked.islower() and not masked.endswith(" .")
@@ -74,6 +80,6 @@ def _boundaries(text: str, lang: str) -> Iterator[int]:
         start = found["end_index"] - len(sentence)
         before = masked[previous:start]
         opens = is_prose(sentence) and (lower_case_starts or not sentence[0].islower())
-        if opens and is_prose(before) and not _INITIAL.search(before[-8:]):
+        if opens and is_prose(before) and not _NO_END.search(before[-12:]):
             yield start
             previous = start

@@ -1,6 +1,7 @@
 """What every method is asked for, and what it gives back."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,15 @@ class Task:
     def is_open(self, sentence: int) -> bool:
         """Whether the sentence is in a part that is to be shortened."""
         return any(self.needs[part] != 0 for part in self.parts[sentence])
+
+    @functools.cached_property
+    def deepest_cut(self) -> float:
+        """The largest share of itself that a part must save."""
+        lengths = [0] * len(self.needs)
+        for sentence, parts in zip(self.sentences, self.parts, strict=True):
+            for piece, part in zip(sentence.pieces, parts, strict=True):
+                lengths[part] += measure(piece, self.unit)
+        return max((need or 0) / max(n, 1) for need, n in zip(self.needs, lengths, strict=True))
 
     def even_shares(self) -> Iterator[tuple[int, int | None]]:
         """Each open sentence, and a limit by which all save at one rate. They are of one piece."""

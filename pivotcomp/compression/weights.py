@@ -34,8 +34,8 @@ class Weights:
             the sentence.
     """
 
-    bias: float = -5.1
-    damage: float = 1.5
+    bias: float = -5.3
+    damage: float = 1.6
     size: float = 1.8
     pivots: float = 0.05
     fluency: float = 0.3
@@ -55,9 +55,9 @@ class Weights:
         return max(odds, 0) + math.log1p(math.exp(-abs(odds)))
 
 
-def riskiest(words: int, kept: float) -> float:
-    """The most risk that a change may have, in a sentence that must shrink to the share `kept`.
+def riskiest(words: int, cut: float) -> float:
+    """The most risk that a change may have, in a sentence that must lose the share `cut`.
 
     Past it, a miss is better. A short sentence has little to spare, and a deep cut must be bold.
     """
-    return 0.6 if words < _MANY_WORDS else 1.4 + 4 * min(max(0.75 - kept, 0), 0.25)
+    return 0.6 if words < _MANY_WORDS else 1.3 + 4.5 * min(max(cut - 0.25, 0), 0.25)

@@ -25,6 +25,7 @@ class WordLists:
         genitives: the preposition by which a noun takes its complement.
         comparisons: they open the second half of a comparison.
         degrees: a pattern for a word of degree, a blank, and the word that opens its sequel.
+        sequels: two words, and the word that must come later, as after "not only".
         pairings: a pattern for words that are about two things at once.
         correlatives: they announce a second conjunct, or a complement still to come.
         additions: conjunctions that only add.
@@ -60,6 +61,7 @@ class WordLists:
     genitives: Words = frozenset()
     comparisons: Words = frozenset()
     degrees: str = "(?!)"
+    sequels: Mapping[str, str] = dataclasses.field(default_factory=dict)
     pairings: str = "(?!)"
     correlatives: Words = frozenset()
     additions: Words = frozenset()

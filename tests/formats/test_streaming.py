@@ -9,6 +9,11 @@ import pytest
 
 PATIENCE = 60  # Only a failing test waits this long.
 
+# A test run in the background hands down an ignored SIGINT, which a terminal would not.
+MAIN = """import runpy, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+runpy.run_module("pivotcomp", run_name="__main__")"""
+
 
 @pytest.fixture
 def start():
@@ -16,7 +21,7 @@ def start():
 
     def run(*arguments):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        command = [sys.executable, "-m", "pivotcomp", "compress", "--rate", "1", *arguments]
+        command = [sys.executable, "-c", MAIN, "compress", "--rate", "1", *arguments]
         started.append(subprocess.Popen(command, bufsize=0, **pipes))
         return started[-1]
 

@@ -233,7 +233,8 @@ def test_check_lists_the_faults_and_writes_nothing(command, fake, tmp_path):
     path.write_text(text := cues((1, "x" * 43), (1, "<i>seventeen letters</i>"), (9, "a\nb\nc")))
     status, printed, messages = command("subtitles", path, "-o", path, "--check", "--strict")
     assert printed.splitlines() == [
-        "line 2, at 00:00:01,000: 43 characters a second, over 17; a line of 43 characters, over 42",
+        "line 2, at 00:00:01,000: 43 characters a second, over 17; "
+        "a line of 43 characters, over 42",
         "line 10, at 00:00:03,200: 3 lines, over 2",
     ]
     assert (status, messages) == (3, ["pivotcomp: 2 of 3 cues break a limit"])

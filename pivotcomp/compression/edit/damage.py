@@ -240,18 +240,23 @@ def _changes_the_claim(sentence: Sentence, word: int, head: int, relation: str) 
     tree, lists, folded = sentence.tree, sentence.lists, sentence.folded
     markers = {folded[index] for index in sentence.below(word, "case", "mark")}
     if markers & lists.conditions or (relation == "advcl" and _opens_with_a_verb(sentence, word)):
-        return 6.0
-    if relation in ("advmod", "amod", "obl") and _qualifies(sentence, word):
+        return 7.5
+    if relation == "amod" and any(map(sentence.is_superlative, (word, *sentence.children[word]))):
+        return 3.0 + 3 * bool(sentence.below(head, "nmod", "relcl", "acl"))
+    if relation in ("advmod", "amod", "obl") and folded[word] in lists.qualifiers:
         return 2.5 if relation == "amod" or _set_off(sentence, word) else 5.0
-    if relation == "amod" and any(map(sentence.is_superlative, sentence.children[word])):
-        return 2.5 + 3 * bool(sentence.below(head, "nmod", "relcl", "acl"))
     if markers & lists.attributions or folded[word] in lists.attributions:
         return 4.0
     if relation == "advcl" and folded[sentence.subtrees[word][0]] in lists.occasions:
         return 2.5 if word < head else 1.0
     if tree.tags[head] in ("PRON", "DET", "NUM") and word > head and relation != "advmod":
         return 3.0 if _set_off(sentence, word) else 7.0  # "those who ...", "one of ..."
-    if relation == "obl" and word < head and tree.tags[head] == "ADV":
+    if (
+        relation == "obl"
+        and word < head
+        and tree.tags[head] in ("ADV", "ADJ")
+        and _adjoins(sentence, word, head)
+    ):
         return 7.0  # "two miles away"
     if _set_off(sentence, word):  # "Before 2006, no state asked": the opening phrase still limits.
         return 2.5 * (relation != "advmod" and word < head and _is_negated(sentence, head))
@@ -285,8 +290,8 @@ def _changes_the_claim(sentence: Sentence, word: int, head: int, relation: str) 
     return cost
 
 
-def _qualifies(sentence: Sentence, word: int) -> bool:
-    return sentence.folded[word] in sentence.lists.qualifiers or sentence.is_superlative(word)
+def _adjoins(sentence: Sentence, word: int, head: int) -> bool:
+    return sentence.tree.tags[head] == "ADV" or sentence.subtrees[word][-1] + 1 == head
 
 
 def _opens_with_a_verb(sentence: Sentence, clause: int) -> bool:

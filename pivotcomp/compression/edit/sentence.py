@@ -145,8 +145,12 @@ class Sentence:
 
     @functools.cached_property
     def comparisons(self) -> list[tuple[int, int]]:
-        """The two halves of each "so cold that ..." or "colder than ..."."""
+        """The two halves of each "so cold that", "colder than" or "not only ... but"."""
         found, degrees = [], regex.compile(self.lists.degrees)
+        for word in self.real[1:]:
+            sequel = self.lists.sequels.get(" ".join(self.folded[word - 1 : word + 1]))
+            if sequel and sequel in self.folded[word:]:
+                found.append((word, self.folded.index(sequel, word)))
         for sequel in self.real:
             for word in range(sequel - 1, max(sequel - _DEGREE_REACH, 0) - 1, -1):
                 modifies = self.tree.tags[word] in ("ADJ", "ADV", "DET", "PRON")
