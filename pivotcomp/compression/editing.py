@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pivotcomp.compression import guards, rewriting
 from pivotcomp.compression.edit import cuts
-from pivotcomp.compression.edit.drafts import Drafter
+from pivotcomp.compression.edit.drafts import DRAFTS, Drafter
 from pivotcomp.compression.edit.planning import Plan, plan
 from pivotcomp.compression.edit.sentence import Sentence
 from pivotcomp.compression.pivoting import WeightedPivot, find_pivots, is_too_long, shown
@@ -18,7 +18,6 @@ from pivotcomp.syntax.parser import Parser
 from pivotcomp.text import measure, tidy
 from pivotcomp.translators.loading import Route
 
-_DRAFTS = 24
 _ROUNDS = 3
 
 Substitutions = Callable[[str], Iterable[tuple[int, int, str, float]]]
@@ -41,7 +40,7 @@ class Editor:
         versions: dict[Sentence, list[Version]] = {}
         waiting, unmet = list(tasks), {}
         for _ in range(_ROUNDS):
-            plans = [plan(task, drafters, _DRAFTS + self.settings.nbest) for task in waiting]
+            plans = [plan(task, drafters, self.settings.nbest) for task in waiting]
             contests = self._judge(plans, drafters, pivots)
             again = []
             for task, its_plan in zip(waiting, plans, strict=True):
@@ -99,7 +98,7 @@ class Editor:
             list(contests.values()),
             self.routes[0].backward,
             fluency=self.settings.method == "auto",
-            at_least=_DRAFTS if unlimited else self.settings.nbest,
+            at_least=DRAFTS if unlimited else 3 * self.settings.nbest - 2,
             batch_size=self.settings.batch_size,
         )
         return contests

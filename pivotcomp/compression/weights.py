@@ -60,4 +60,4 @@ def riskiest(words: int, cut: float) -> float:
 
     Past it, a miss is better. A short sentence has little to spare, and a deep cut must be bold.
     """
-    return 0.6 if words < _MANY_WORDS else 1.3 + 4.5 * min(max(cut - 0.25, 0), 0.25)
+    return 0.6 if words < _MANY_WORDS else 1.5 + 4 * min(max(cut - 0.25, 0), 0.25)

@@ -179,6 +179,8 @@ def _grammar_rules(tree: Tree, lang: str) -> Iterator[Rule]:
             yield Rule(None, (i,))
             continue
         yield Rule(i, (head,))
+        if relation in ("relcl", "appos") and (commas := _commas_around(tree, i)):
+            yield from (Rule(*pair) for pair in zip(commas, [commas[1:], commas[:1]], strict=True))
         if relation in _BOUND or vetoes(lang).negates(tree.words[i]):
             yield Rule(head, (i,))
         elif relation == "conj":
@@ -186,6 +188,17 @@ def _grammar_rules(tree: Tree, lang: str) -> Iterator[Rule]:
             sisters = [j for j, its in enumerate(tree.heads) if its == head and j > i]
             if later := [j for j in sisters if tree.relations[j] == "conj"]:
                 yield Rule(i, (later[-1],))
+
+
+def _commas_around(tree: Tree, top: int) -> tuple[int, ...]:
+    """Those on both sides of a phrase, which stay or go together."""
+
+    def is_below(word: int) -> bool:
+        return word == top or (word != ROOT and is_below(tree.heads[word]))
+
+    inside = [i for i, name in enumerate(tree.relations) if name != "punct" and is_below(i)]
+    sides = inside[0] - 1, inside[-1] + 1
+    return sides if all(tree.words[side : side + 1] == [","] for side in sides) else ()
 
 
 def _punctuation_rules(words: Sequence[Word]) -> Iterator[Rule]:

@@ -34,6 +34,7 @@ class WordLists:
         reporting: a pattern for verbs whose clause may stand without them.
         own_opinions: a pattern for a subject, a blank and a verb by which the speaker asserts.
         fillers: adverbs and the like that say next to nothing.
+        interjections: a pattern for phrases that say as little, where punctuation sets them off.
         idioms: a pattern for fixed phrases, which go whole or not at all.
         complementisers: they open a clause that completes another.
         optional_marks: conjunctions that a complement clause can do without.
@@ -71,6 +72,7 @@ class WordLists:
     reporting: str = "(?!)"
     own_opinions: str = "(?!)"
     fillers: Words = frozenset()
+    interjections: str = "(?!)"
     idioms: str = "(?!)"
     complementisers: Words = frozenset()
     optional_marks: Words = frozenset()

@@ -97,6 +97,10 @@ def asides(sentence: Sentence) -> Iterator[tuple[list[int], float]]:
     for opener, closer in pair_marks([word.text for word in words]).items():
         if words[opener].text in "([" and opener and words[opener - 1].end < words[opener].start:
             yield [index for index in real if opener < index < closer], 0.2
+    for phrase in sentence.find(
+        rf"(?<=^|[,:;–—-] )(?:{sentence.lists.interjections})(?= [,.!?]|$)"
+    ):
+        yield sorted(phrase), 0.1
     for place, start in enumerate(real[_SHORTEST_QUOTE:], _SHORTEST_QUOTE):
         marks = "".join(word.text for word in words[real[place - 1] + 1 : start])
         if "," in marks or any(quote in marks for quote in '"”»“'):

@@ -62,7 +62,7 @@ def _by_syntax(sentence: Sentence) -> Iterator[Cut]:
     for words in itertools.chain(_phrases(sentence), _between_marks(sentence)):
         yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
     for words, price in itertools.chain(cues.asides(sentence), cues.relative_openers(sentence)):
-        yield Cut(frozenset(words), price)
+        yield _keep_word_order(sentence, Cut(frozenset(words), price))
     for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists, _seconds):
         for cut, excused in propose(sentence):
             yield dataclasses.replace(cut, damage=cut.damage + damage.of(cut.dropped, excused))

@@ -16,6 +16,9 @@ from pivotcomp.compression.weights import Evidence, Weights
 from pivotcomp.syntax.words import split_words
 from pivotcomp.text import measure
 
+DRAFTS = 24
+"""How many a sentence gets, beside one for each alternative that is asked for."""
+
 _MOST_CUTS = 300
 _LEVELS = 24
 _PER_LEVEL = 6
@@ -77,24 +80,31 @@ class Drafter:
         risk = self._weights.risk
         return sum(risk(self.evidence([cut])) + size * self.price(cut) for cut in cuts)
 
-    def fitting(self, limits: Sequence[int], most: int, worst: float) -> list[Draft]:
-        """Up to `most` drafts within the limits, none with a cut that it could do without.
+    def fitting(self, limits: Sequence[int], alternatives: int, worst: float) -> list[Draft]:
+        """The best drafts within the limits. No cut does more damage than `worst`.
 
-        A piece that is within its limit already stays as it is. No cut does more than `worst`.
+        A piece that is within its limit already stays as it is. Only to make up the number of
+        `alternatives` does a draft have a cut that it could do without, and those come last.
         """
         needs = [max(length - limit, 0) for length, limit in zip(self.lengths, limits, strict=True)]
         found: dict[tuple[str, ...], Draft] = {}
         enough: list[int] = []
-        for path in self._paths(needs, worst)[-1]:
-            if any(path.cuts & other == other for other in enough):
-                continue
+        wasteful: list[_Path] = []
+
+        def take(path: _Path) -> None:
             for draft in self._write_path(path, needs):
                 if draft.pieces not in found and self._saves(draft, needs) and self._passes(draft):
                     found[draft.pieces] = draft
                     enough.append(path.cuts)
-            if len(found) >= most:
-                break
-        return list(found.values())[:most]
+
+        for path in self._paths(needs, worst)[-1]:
+            if any(path.cuts & other == other for other in enough):
+                wasteful.append(path)
+            elif len(found) < DRAFTS + alternatives:
+                take(path)
+        for path in wasteful[: 2 * (alternatives - 1)]:
+            take(path)
+        return list(found.values())
 
     def ladder(self, needs: Sequence[int], worst: float) -> list[Draft]:
         """The best drafts for each amount saved, up to `needs`."""

@@ -27,8 +27,8 @@ class Plan:
     unlimited: bool = False
 
 
-def plan(task: Task, drafters: Mapping[Sentence, Drafter], most: int) -> Plan:
-    """Up to `most` drafts a sentence. One with no drafter stays as it is."""
+def plan(task: Task, drafters: Mapping[Sentence, Drafter], nbest: int) -> Plan:
+    """A sentence with no drafter stays as it is."""
     its = [drafters.get(sentence) for sentence in task.sentences]
     if None in task.needs:
         singles = {drafter.sentence: drafter.singles() for drafter in its if drafter}
@@ -36,7 +36,7 @@ def plan(task: Task, drafters: Mapping[Sentence, Drafter], most: int) -> Plan:
     needs = [need or 0 for need in task.needs]
     if len(its) == 1 and (drafter := its[0]):
         limits = [n - needs[part] for n, part in zip(drafter.lengths, task.parts[0], strict=True)]
-        if drafts := drafter.fitting(limits, most, _WORST_DAMAGE):
+        if drafts := drafter.fitting(limits, nbest, _WORST_DAMAGE):
             return Plan({drafter.sentence: drafts})
 
     # A part that cannot be made to fit stays whole, so that its neighbours still read well with it.
@@ -55,7 +55,7 @@ def plan(task: Task, drafters: Mapping[Sentence, Drafter], most: int) -> Plan:
             length + max(spare[part], 0) // sharing[part]
             for length, part in zip(drafter.measure(draft), task.parts[index], strict=True)
         ]
-        others = drafter.fitting(limits, most, _HARMLESS if falls_short else _WORST_DAMAGE)
+        others = drafter.fitting(limits, nbest, _HARMLESS if falls_short else _WORST_DAMAGE)
         drafts_of[drafter.sentence] = [other for other in others if other.cuts] or [draft]
     return Plan(drafts_of, falls_short)
 

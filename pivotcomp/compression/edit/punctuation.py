@@ -8,6 +8,7 @@ from pivotcomp.compression.edit.sentence import Sentence
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "“": "”", "„": "“”", "«": "»", "»": "«", "‘": "’"}
 _CLOSERS |= {"‚": "‘’", '"': '"', "'": "'", "``": "''", "`": "'", "（": "）", "「": "」"}
 _CLAUSES = ("advcl", "relcl", "acl", "ccomp", "parataxis")
+_LEADING_ON = ("AUX", "CCONJ", "DET", "PART", "SCONJ")
 
 
 def pair_marks(marks: Sequence[str]) -> dict[int, int]:
@@ -113,16 +114,12 @@ class Punctuation:
 
     def _is_wanted(self, mark: int, words: Collection[int]) -> bool:
         sentence, (_, right) = self._sentence, self._inner[mark]
+        earlier = max(word for word in words if word < mark)
         if not sentence.parse:
-            earlier = max(word for word in words if word < mark)
             return right in words and earlier not in self._after
-        tree, earlier = sentence.tree, max(word for word in words if word < mark)
-        # The second comma of an aside goes with the first: "and, alas, we", "look, say, at".
-        runs_on = tree.relations[earlier] == "cc" or (
-            (tree.tags[earlier], tree.tags[right]) == ("VERB", "ADP") and earlier in self._after
-        )
-        if runs_on and earlier + 1 != mark and right in words:
+        if self._runs_on(earlier, min(word for word in words if word > mark)):
             return False
+        tree = sentence.tree
         if right in words and tree.relations[right] == "cc":
             clause = tree.heads[right]
             if not sentence.below(clause, "nsubj") and not sentence.lists.verb_second:
@@ -131,3 +128,11 @@ class Punctuation:
             owner in words and (owner < mark or tree.heads[owner] in words)
             for owner in self._owners[mark]
         )
+
+    def _runs_on(self, earlier: int, later: int) -> bool:
+        """Whether only an aside parted them, as in "and, alas, we" or "look, say, at"."""
+        tags = self._sentence.tree.tags
+        if self._sentence.lists.verb_second and tags[earlier] in ("AUX", "PART"):
+            return False  # These end a clause.
+        leads_on = tags[earlier] in _LEADING_ON or (tags[earlier], tags[later]) == ("VERB", "ADP")
+        return leads_on and earlier in self._after and later in self._before

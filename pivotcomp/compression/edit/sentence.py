@@ -148,9 +148,9 @@ class Sentence:
         """The two halves of each "so cold that", "colder than" or "not only ... but"."""
         found, degrees = [], regex.compile(self.lists.degrees)
         for word in self.real[1:]:
-            sequel = self.lists.sequels.get(" ".join(self.folded[word - 1 : word + 1]))
-            if sequel and sequel in self.folded[word:]:
-                found.append((word, self.folded.index(sequel, word)))
+            awaited = self.lists.sequels.get(" ".join(self.folded[word - 1 : word + 1]))
+            if awaited and awaited in self.folded[word:]:
+                found.append((word, self.folded.index(awaited, word)))
         for sequel in self.real:
             for word in range(sequel - 1, max(sequel - _DEGREE_REACH, 0) - 1, -1):
                 modifies = self.tree.tags[word] in ("ADJ", "ADV", "DET", "PRON")
@@ -164,10 +164,14 @@ class Sentence:
     @functools.cached_property
     def idioms(self) -> list[frozenset[int]]:
         """The words of each fixed phrase."""
+        return self.find(self.lists.idioms)
+
+    def find(self, pattern: str) -> list[frozenset[int]]:
+        """The words of each match, where the sentence is folded and has a blank after each word."""
         text = " ".join(self.folded)
         return [
             frozenset(range(text.count(" ", 0, found.start()), text.count(" ", 0, found.end()) + 1))
-            for found in regex.finditer(rf"(?<!\S)(?:{self.lists.idioms})(?!\S)", text)
+            for found in regex.finditer(rf"(?<!\S)(?:{pattern})(?!\S)", text)
         ]
 
     @functools.cached_property
