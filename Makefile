@@ -15,6 +15,7 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/shellcheck launch/*.sh .ci/run
 
 test-peers: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --editable '.[peers]'

@@ -124,7 +124,8 @@ def run(args: argparse.Namespace) -> int:
             scores[variant] += scorer.system(texts)
             outputs[variant] += [(lang, *pair) for pair in zip(sources, texts, strict=True)]
 
-    lines, unlabelled = [], {}
+    lines = []
+    unlabelled: dict[str, tuple[str, str]] = {}
     for variant, its in outputs.items():
         fitting = [(s, text) for _, s, text in its if len(text) <= BUDGET.limit(s)]
         unknown = {key(*pair): pair for pair in fitting if key(*pair) not in labels}
@@ -132,8 +133,9 @@ def run(args: argparse.Namespace) -> int:
         sound = [labels[name] for pair in fitting if (name := key(*pair)) in labels]
         means = average(scores[variant])
         figures = [figure(name, means.get(name)) for name in MEASURES]
-        shares = [len(fitting) / len(its)], sound, [content_kept(*row) for row in its]
-        lines.append([variant, *map(percent, shares), *figures, str(len(unknown))])
+        content = [content_kept(*row) for row in its if len(row[2]) <= BUDGET.limit(row[1])]
+        shares = percent([len(fitting) / len(its)]), percent(sound), percent(content)
+        lines.append([variant, *shares, *figures, str(len(unknown))])
     print(table(["", "shortened", "sound", "content kept", *MEASURES, "unlabelled"], lines))
     with atomic_write(args.out / "unlabelled.tsv") as stream:
         stream.writelines(f"{name}\t{s}\t{text}\n" for name, (s, text) in unlabelled.items())

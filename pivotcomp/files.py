@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import contextlib
+import functools
 import gzip
 import io
 import json
@@ -15,7 +16,7 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import webencodings
 
@@ -30,6 +31,11 @@ _CHUNK_BYTES = 1 << 16
 _MARK = "\ufeff"
 _PATIENCE_SECONDS = 0.05  # A busy writer refills a pipe sooner, so its batches stay full.
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_QUOTED_CHARS = 10_000  # of a bad line
+
+# Bytes that do not decode become a lone surrogate, which no text holds, so their line is known.
+_UNDECODED = "\udcff"
+codecs.register_error("pivotcomp.mark", lambda error: (_UNDECODED, error.end))
 
 
 def display_name(path: StrPath) -> str:
@@ -43,6 +49,7 @@ class Line(NamedTuple):
     number: int
     text: str
     end: str
+    fault: str = ""  # why it is no line of text, if its file is tolerant
 
     @property
     def raw(self) -> str:
@@ -54,7 +61,8 @@ class TextFile:
 
     `-` is standard input, and .gz, .bz2 and .xz files are unpacked. A byte order mark wins over
     `encoding`. A line ends at LF or CRLF, and at CR only in a file that has no LF: corpora hold
-    stray CRs, which must not shift their lines.
+    stray CRs, which must not shift their lines. In a `tolerant` file, a bad line is no error, but
+    has a `fault`. `open_bytes` gives the file's bytes, if they are not on a disk.
 
     Attributes:
         codec: the file's encoding, once a line has been read.
@@ -62,7 +70,18 @@ class TextFile:
         before_waiting: is called whenever a pipe or a terminal has no more to read for now.
     """
 
-    def __init__(self, path: StrPath, encoding: str = "utf-8") -> None:
+    def __init__(
+        self,
+        path: StrPath,
+        encoding: str = "utf-8",
+        *,
+        tolerant: bool = False,
+        open_bytes: Callable[[], BinaryIO] | None = None,
+    ) -> None:
+        self._tolerant, self._open_bytes = (
+            tolerant,
+            open_bytes or functools.partial(open, path, "rb"),
+        )
         self._encoding = webencodings.lookup(encoding)
         if self._encoding is None:
             raise UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin1")
@@ -80,7 +99,9 @@ class TextFile:
             for line in lines:
                 bare = line.rstrip("\r")
                 yield self._line(bare, line[len(bare) :] + "\n")
-            self._check(pending)
+            if not self._tolerant:
+                self._check(pending)
+            pending = pending[: MAX_LINE_CHARS + 2]  # It stays too long, even without a CR.
         if not pending:
             return
         bare = pending.removesuffix("\r")
@@ -94,43 +115,51 @@ class TextFile:
         return PivotcompError(f"{self.name}, line {number}: {cause}")
 
     def _line(self, text: str, end: str) -> Line:
-        self._check(text)
+        if fault := self._check(text):
+            text = text[:_QUOTED_CHARS].replace(_UNDECODED, "\ufffd")
         self.lines_read += 1
         self.chars_read += len(text)
-        return Line(self.lines_read, text, end)
+        return Line(self.lines_read, text, end, fault)
 
-    def _check(self, text: str) -> None:
+    def _check(self, text: str) -> str:
         if len(text) > MAX_LINE_CHARS:
-            raise self.error(self.lines_read + 1, f"longer than {MAX_LINE_CHARS:,} characters")
-        if "\0" in text:
-            raise self.error(
-                self.lines_read + 1,
+            fault = f"longer than {MAX_LINE_CHARS:,} characters"
+        elif "\0" in text:
+            fault = (
                 "holds a NUL character, so it is not text, "
-                "or it is UTF-16 and needs --encoding utf-16",
+                "or it is UTF-16 and needs --encoding utf-16"
             )
+        elif _UNDECODED in text:
+            fault = (
+                f"not valid {self.codec.name} text; "
+                "save it as UTF-8, or name its encoding with --encoding"
+            )
+        else:
+            return ""
+        if not self._tolerant:
+            raise self.error(self.lines_read + 1, fault)
+        return fault
 
     def _texts(self) -> Iterator[str]:
-        with self._reading():
-            opened = _open_binary(self.path)
-        with opened as stream:
+        with contextlib.ExitStack() as stack:
             with self._reading():
+                stream = self._open(stack)
                 head = stream.readline(len(codecs.BOM_UTF8))
             self.codec = webencodings.decode(head, self._encoding)[1].codec_info
-            decode = self.codec.incrementaldecoder().decode
-            try:
-                first = decode(head)
-                self.mark = _MARK if first.startswith(_MARK) else ""
-                yield first.removeprefix(_MARK)
-                while chunk := self._next_chunk(stream):
-                    yield decode(chunk)
-                yield decode(b"", final=True)
-            except UnicodeDecodeError as error:
-                good, _ = self.codec.decode(error.object[: error.start], "replace")
-                raise self.error(
-                    self.lines_read + 1 + good.count("\n"),
-                    f"not valid {self.codec.name} text; "
-                    "save it as UTF-8, or name its encoding with --encoding",
-                ) from None
+            decode = self.codec.incrementaldecoder("pivotcomp.mark").decode
+            first = decode(head)
+            self.mark = _MARK if first.startswith(_MARK) else ""
+            yield first.removeprefix(_MARK)
+            while chunk := self._next_chunk(stream):
+                yield decode(chunk)
+            yield decode(b"", final=True)
+
+    def _open(self, stack: contextlib.ExitStack) -> Any:
+        if self.path == STANDARD_STREAM:
+            return sys.stdin.buffer
+        raw = stack.enter_context(self._open_bytes())
+        unpack = _OPENERS.get(_suffix(self.path))
+        return stack.enter_context(unpack(raw, "rb")) if unpack else raw
 
     def _next_chunk(self, stream: io.BufferedIOBase) -> bytes:
         if self.before_waiting and _would_wait(stream):
@@ -165,10 +194,8 @@ def _would_wait(stream: io.BufferedIOBase) -> bool:
         return False
 
 
-def _open_binary(path: StrPath) -> contextlib.AbstractContextManager[Any]:
-    if path == STANDARD_STREAM:
-        return contextlib.nullcontext(sys.stdin.buffer)
-    return _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb")
+def _suffix(path: StrPath) -> str:
+    return Path(path).suffix.lower()
 
 
 def read_json(path: StrPath) -> dict[str, Any]:
@@ -225,7 +252,7 @@ def atomic_write(path: StrPath) -> Iterator[TextIO]:
         with open(path, "a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
-        opener = _OPENERS.get(Path(path).suffix.lower(), open)
+        opener = _OPENERS.get(_suffix(path), open)
         with atomic_path(path) as name, opener(name, "wt", encoding="utf-8", newline="") as stream:
             yield stream
 

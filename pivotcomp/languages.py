@@ -1,6 +1,7 @@
 """Language codes and names."""
 
 import re
+from collections.abc import Sequence
 
 import iso639
 
@@ -40,3 +41,10 @@ def _look_up(language: str) -> iso639.Lang:
 
 def _unknown(language: str) -> UsageError:
     return UsageError(f"unknown language {language!r}; give an ISO 639 code, such as en, de or fr")
+
+
+def codes(texts: str | Sequence[str] | None) -> list[str]:
+    """The distinct codes in a list, or in a text with commas between them."""
+    return list(
+        dict.fromkeys(map(code, texts.split(",") if isinstance(texts, str) else texts or ()))
+    )

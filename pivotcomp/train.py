@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pivotcomp.cli import cluster
 from pivotcomp.cli.process import Parser, cache_compilations, run_command
 from pivotcomp.errors import PivotcompError, UsageError, first_line
 
@@ -37,18 +38,21 @@ def _run(argv: Sequence[str] | None) -> int:
     )
     parser.add_argument("--workdir", type=Path, help="(default: runs/FILE-VARIANT)")
     parser.add_argument("--encoding", metavar="E", help="short for --config.data.encoding=E")
+    cluster.add_cluster_options(parser)
     args, overrides = parser.parse_known_args(argv)
     if args.encoding:
         overrides.append(f"--config.data.encoding={args.encoding}")
     file, _, variant = args.config.partition(":")
     config = load_config(file, variant, overrides)
     workdir = args.workdir or Path("runs", "-".join(filter(None, [Path(file).stem, variant])))
+    if workdir.parts[:1] == ("gs:",):
+        raise UsageError("--workdir must be a folder; mount the bucket, as launch/tpu.sh does")
+    with cluster.joined(args, catch_preemption=True) as hosts:
+        from pivotcomp.training.run import train
 
-    from pivotcomp.training.run import train
-
-    logging.getLogger("absl").setLevel(logging.ERROR)
-    cache_compilations()
-    train(config, workdir.expanduser())
+        logging.getLogger("absl").setLevel(logging.ERROR)
+        cache_compilations()
+        train(config, workdir.expanduser(), hosts)
     return 0
 
 

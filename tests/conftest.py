@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -45,3 +46,24 @@ def command(capsys):
         return status, captured.out, captured.err.splitlines()
 
     return run
+
+
+@pytest.fixture
+def hosts():
+    """Starts a command as several processes of two CPU devices each, joined on loopback."""
+    started = []
+
+    def start(command, count):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            joining = [f"--coordinator=127.0.0.1:{probe.getsockname()[1]}", f"--hosts={count}"]
+        options = {"env": os.environ | {"JAX_NUM_CPU_DEVICES": "2"}, "stderr": subprocess.PIPE}
+        started.extend(
+            subprocess.Popen([*command, *joining, f"--host-id={index}"], text=True, **options)
+            for index in range(count)
+        )
+        return started[-count:]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()

@@ -7,6 +7,7 @@ import pivotcomp
 
 TOP_TO_BOTTOM = [
     "cli",
+    "batch",
     "formats",
     "evaluation",
     "compression",

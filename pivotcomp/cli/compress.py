@@ -1,7 +1,6 @@
 """`pivotcomp compress`: lines, documents and string tables."""
 
 import argparse
-import dataclasses
 import functools
 import logging
 from collections.abc import Callable, Iterable
@@ -9,8 +8,6 @@ from collections.abc import Callable, Iterable
 from pivotcomp.cli import options
 from pivotcomp.cli.jobs import run_jobs
 from pivotcomp.cli.outputs import add_output_options
-from pivotcomp.compression.budget import Budget
-from pivotcomp.errors import UsageError
 from pivotcomp.files import TextFile, plain_suffix
 from pivotcomp.formats import lines, markdown, plain_text, string_tables
 from pivotcomp.formats.jobs import Job
@@ -18,7 +15,8 @@ from pivotcomp.formats.jobs import Job
 logger = logging.getLogger(__name__)
 
 _FORMATS = ("lines", "text", "markdown", "jsonl")
-_BY_SUFFIX = {".md": "markdown", ".markdown": "markdown", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_BY_SUFFIX = {".md": "markdown", ".markdown": "markdown"}
+_BY_SUFFIX |= dict.fromkeys(string_tables.SUFFIXES, "jsonl")
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -54,10 +52,5 @@ def _reader(name: str, args: argparse.Namespace) -> Callable[[TextFile], Iterabl
     if name != "jsonl":
         read = {"lines": lines.read, "text": plain_text.read, "markdown": markdown.read}[name]
         return functools.partial(read, budget=options.budget_from(args))
-    try:
-        budget = options.budget_from(args)
-    except UsageError:
-        if any(getattr(args, field.name) not in (None, "") for field in dataclasses.fields(Budget)):
-            raise
-        return functools.partial(string_tables.read, budget=None)  # The records have their own.
-    return functools.partial(string_tables.read, budget=budget, needs_budget=False)
+    budget, settings = options.budget_from(args, optional=True), options.check_settings(args)
+    return functools.partial(string_tables.read, budget=budget, needs_budget=settings.needs_budget)

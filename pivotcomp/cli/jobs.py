@@ -1,54 +1,20 @@
 """Runs a format's jobs: batches what they ask for, and keeps one compressor to answer them."""
 
 import argparse
-import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pivotcomp.cli import options
 from pivotcomp.cli.lines import check_input, check_language, in_batches
 from pivotcomp.cli.outputs import SOMETHING_MISSED, open_outputs
-from pivotcomp.compression.result import Result
 from pivotcomp.files import TextFile
-from pivotcomp.formats.jobs import Done, Job, Request
-from pivotcomp.text import measure
+from pivotcomp.formats.jobs import Done, Job, Request, Running, finish
 
 if TYPE_CHECKING:
     from pivotcomp.compression.compressor import Compressor
 
 # Enough for the search to sort by length, and few enough for results to keep coming.
 _SEARCHES_PER_BATCH = 8
-
-
-@dataclasses.dataclass
-class _Running:
-    """A job, with what it is waiting for or else what it made."""
-
-    job: Job | None
-    state: Request | Done
-
-    @classmethod
-    def start(cls, job: Job | str) -> "_Running":
-        if isinstance(job, str):
-            return cls(None, Done(job, job, []))
-        try:
-            return cls(job, next(job))
-        except StopIteration as stop:
-            return cls(None, stop.value)
-
-    def answer(self, results: list[list[Result]]) -> None:
-        assert self.job
-        try:
-            self.state = self.job.send(results)
-        except StopIteration as stop:
-            self.state = stop.value
-
-    def parts_over_limit(self) -> int:
-        return sum(
-            limit is None or measure(part, passage.unit) > limit
-            for passage in (self.state.passages if isinstance(self.state, Request) else ())
-            for part, limit in zip(passage.parts, passage.limits, strict=True)
-        )
 
 
 class _Answerer:
@@ -60,19 +26,13 @@ class _Answerer:
         self._compressor: Compressor | None = None
         self._language_checked = False
 
-    def finish(self, batch: Sequence[_Running]) -> list[Done]:
-        while waiting := [(job, job.state) for job in batch if isinstance(job.state, Request)]:
-            self._check_language([request for _, request in waiting])
-            langs = [request.lang or self._args.lang for _, request in waiting]
-            lang = self._lang if self._lang in langs else langs[0]
-            chosen = [pair for pair, its in zip(waiting, langs, strict=True) if its == lang]
-            passages = [passage for _, request in chosen for passage in request.passages]
-            results = iter(self._for(lang).compress_passages(passages))
-            for job, request in chosen:
-                job.answer([next(results) for _ in request.passages])
-        return [job.state for job in batch if isinstance(job.state, Done)]
+    def finish(self, batch: Sequence[Running]) -> list[Done]:
+        requests = [job.state for job in batch if isinstance(job.state, Request)]
+        if requests:
+            self._check_language(requests)
+        return finish(batch, self._args.lang, self._for, first=self._lang)
 
-    def _for(self, lang: str | None) -> "Compressor":
+    def _for(self, lang: str) -> "Compressor":
         if self._compressor is None or lang != self._lang:
             self._compressor = None  # Its memory is free before the next one loads.
             self._compressor, self._lang = options.compressor_from(self._args, lang=lang), lang
@@ -95,7 +55,7 @@ def run_jobs(args: argparse.Namespace, read: Callable[[TextFile], Iterable[Job |
         total_lines = check_input(file, read)
         in_batches(
             file,
-            map(_Running.start, read(file)),
+            map(Running.start, read(file)),
             lambda batch: outputs.write(answerer.finish(batch)),
             total_lines,
             lambda job: job.parts_over_limit() / (_SEARCHES_PER_BATCH * args.batch_size),

@@ -121,12 +121,12 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     add("--no-delete", action="store_true", help="allow substitutions only")
 
 
-def budget_from(args: argparse.Namespace) -> Budget | None:
-    """The budget that the options describe, or None if there is none and the method needs none."""
+def budget_from(args: argparse.Namespace, optional: bool = False) -> Budget | None:
+    """The budget that the options describe. Some methods need none, and some input has its own."""
     fields = {field.name: getattr(args, field.name) for field in dataclasses.fields(Budget)}
     if any(value not in (None, "") for value in fields.values()):
         return Budget(**fields)
-    if check_settings(args).needs_budget:
+    if check_settings(args).needs_budget and not optional:
         raise UsageError(
             "one of the arguments --rate --max-chars --max-words --max-bytes is required"
         )

@@ -3,12 +3,11 @@
 import argparse
 import collections
 import contextlib
-import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Iterator, Sequence
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -16,15 +15,12 @@ from pivotcomp.cli import options
 from pivotcomp.errors import UsageError
 from pivotcomp.files import STANDARD_STREAM, TextFile, atomic_write
 from pivotcomp.formats.diff import diff
-from pivotcomp.formats.jobs import Done, Outcome
+from pivotcomp.formats.jobs import Done, Outcome, json_line
 from pivotcomp.formats.report import report
 
 logger = logging.getLogger(__name__)
 
 SOMETHING_MISSED = 3
-
-# JSON allows these line separators in a string, but many readers of lines split at them.
-_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -47,11 +43,6 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     add("--strict", action="store_true", help="exit with 3 if something is still over its limit")
 
 
-def json_line(record: Mapping[str, Any]) -> str:
-    """A record on one line."""
-    return json.dumps(record, ensure_ascii=False).translate(_SEPARATORS) + "\n"
-
-
 class Outputs:
     """Takes finished jobs in order."""
 
@@ -70,9 +61,7 @@ class Outputs:
         outcomes = [outcome for done in batch for outcome in done.outcomes]
         with tqdm.external_write_mode(sys.stdout):
             if self._args.json:
-                self._stream.writelines(
-                    json_line({**o.fields, **o.result.to_dict()}) for o in outcomes
-                )
+                self._stream.writelines(json_line(outcome.record()) for outcome in outcomes)
             elif self._to_file or not self._args.diff:
                 self._write_text("".join(done.text for done in batch))
             self._stream.flush()

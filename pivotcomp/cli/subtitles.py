@@ -7,10 +7,11 @@ import logging
 from pivotcomp.cli import options
 from pivotcomp.cli.jobs import run_jobs
 from pivotcomp.cli.lines import check_input
-from pivotcomp.cli.outputs import SOMETHING_MISSED, add_output_options, json_line
+from pivotcomp.cli.outputs import SOMETHING_MISSED, add_output_options
 from pivotcomp.errors import UsageError
 from pivotcomp.files import TextFile
 from pivotcomp.formats.changes import printable
+from pivotcomp.formats.jobs import json_line
 from pivotcomp.formats.subtitles import scenes
 from pivotcomp.formats.subtitles.cues import Cue, read_cues
 from pivotcomp.formats.subtitles.layout import Limits

@@ -12,7 +12,7 @@ from pivotcomp.compression.edit.sentence import Sentence
 from pivotcomp.compression.methods import load_method
 from pivotcomp.compression.passages import Passage, Stretch, by_part, by_sentence
 from pivotcomp.compression.result import Result
-from pivotcomp.compression.settings import BATCH_SIZE, BEAM, WITHOUT_TRANSLATORS, Settings
+from pivotcomp.compression.settings import BATCH_SIZE, BEAM, Settings
 from pivotcomp.compression.tasks import Task
 from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
@@ -101,8 +101,7 @@ class Compressor:
             no_delete=no_delete,
         )
         self.lang = languages.code(lang)
-        codes = pivot.split(",") if isinstance(pivot, str) else pivot or ()
-        through = list(dict.fromkeys(map(languages.code, codes)))
+        through = languages.codes(pivot)
         if model is not None:
             if forward or backward:
                 raise UsageError("give either --model, or --forward and --backward")
@@ -112,9 +111,9 @@ class Compressor:
             _check_length_input(back)
         method_for = load_method(self.lang, self._settings)  # A bad file fails before a download.
         self._routes = (
-            []
-            if method in WITHOUT_TRANSLATORS
-            else load_routes(self.lang, through, there, back, precision)
+            load_routes(self.lang, through, there, back, precision)
+            if self._settings.needs_translators
+            else []
         )
         self._shorten = functools.partial(method_for, self._routes)
 

@@ -6,7 +6,7 @@ from pivotcomp.compression.baselines import shorten_without_translators
 from pivotcomp.compression.edit.sentence import protected_spans
 from pivotcomp.compression.editing import Editor
 from pivotcomp.compression.rewriting import rewrite
-from pivotcomp.compression.settings import WITHOUT_TRANSLATORS, Settings
+from pivotcomp.compression.settings import Settings
 from pivotcomp.compression.tasks import Outcome, Task, Version, no_outcomes
 from pivotcomp.syntax.parser import Parser, load_parser
 from pivotcomp.text import tidy
@@ -24,7 +24,7 @@ def load_method(lang: str, settings: Settings) -> Method:
     parser = None if method in ("tighten", "prefix") else load_parser(lang, settings.syntax)
     tables = [NO_TABLE] if method == "prefix" else settings.paraphrases
     paraphraser = Paraphraser(lang, tables, settings.threshold)
-    if method in WITHOUT_TRANSLATORS:
+    if not settings.needs_translators:
         return lambda _, tasks: _without_translators(method, tasks, paraphraser, parser)
     arcs = paraphraser.substitutions
     return lambda routes, tasks: Editor(routes, parser, arcs, settings).shorten(tasks)

@@ -68,6 +68,10 @@ class Settings:
             raise UsageError("--soft rewrites freely, so it cannot go with --no-delete")
 
     @property
+    def needs_translators(self) -> bool:
+        return self.method not in WITHOUT_TRANSLATORS
+
+    @property
     def needs_budget(self) -> bool:
         """Substitutions alone can run with none, and save what they safely can."""
         return not (self.no_delete or self.method == "tighten")

@@ -19,10 +19,11 @@ from pivotcomp.text import measure
 
 def read(file: TextFile, budget: Budget | None) -> Iterator[Job]:
     """A job for each line. Several alternatives are written with tabs between them."""
-    return (_job(line, budget) for line in file)
+    return (job(line, budget) for line in file)
 
 
-def _job(line: Line, budget: Budget | None) -> Job:
+def job(line: Line, budget: Budget | None) -> Job:
+    """The job for one line."""
     unit, limit = (budget.unit, budget.limit(line.text)) if budget else ("chars", None)
     if len(line.text) > MAX_PASSAGE_CHARS and (limit is None or measure(line.text, unit) > limit):
         miss = unchanged(line.text, "missed", unit, limit)

@@ -15,6 +15,8 @@ from pivotcomp.formats.jobs import Done, Job, Outcome, unchanged
 from pivotcomp.formats.markup import HTML_TAG, Marked, Piece, html_tag, scan
 from pivotcomp.formats.prose import shorten
 
+SUFFIXES = (".jsonl", ".ndjson")
+
 _BUDGETS = ("max_chars", "max_words", "max_bytes", "rate")
 _NAMES = {name.replace("_", ""): name for name in ("text", "lang", "keep", *_BUDGETS)}
 
@@ -36,17 +38,18 @@ class _Record:
     keep: tuple[str, ...]
 
 
-def read(file: TextFile, budget: Budget | None, needs_budget: bool = True) -> Iterator[Job | str]:
+def read(file: TextFile, budget: Budget | None, needs_budget: bool) -> Iterator[Job | str]:
     """A job for each record. If `needs_budget`, a record that has none stays as it is."""
     for line in file:
-        if not line.text.strip():
-            yield line.raw
-            continue
         try:
-            record = _parse(line.text, budget)
+            yield job(line, budget, needs_budget)
         except UsageError as error:
             raise file.error(line.number, str(error)) from None
-        yield _job(line, record, needs_budget)
+
+
+def job(line: Line, budget: Budget | None, needs_budget: bool) -> Job | str:
+    """The job for one line. A bad record raises `UsageError` at once."""
+    return _job(line, _parse(line.text, budget), needs_budget) if line.text.strip() else line.raw
 
 
 def _parse(line: str, default: Budget | None) -> _Record:

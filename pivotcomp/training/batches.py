@@ -36,12 +36,15 @@ class Batch(NamedTuple):
     lengthened: np.ndarray  # [batch]: rows that cannot be translated without their length
 
 
-def pad(examples: Sequence[Example], rows: int, buckets: Sequence[int]) -> Batch:
-    """Pads to `rows` rows, and to the shortest bucket that holds every example."""
+def pad(examples: Sequence[Example], rows: Sequence[int], buckets: Sequence[int]) -> Batch:
+    """One host's rows of a batch, padded to the shortest bucket that holds every host's.
+
+    A corpus is mapped from its file, so the other hosts' tokens are never read.
+    """
     longest = max(example.length for example in examples)
-    source, target = np.full((2, rows, min(b for b in buckets if b >= longest)), PAD, np.int32)
-    lengthened = np.zeros(rows, bool)
-    for row, example in enumerate(examples):
+    shape = 2, len(rows), min(bucket for bucket in buckets if bucket >= longest)
+    (source, target), lengthened = np.full(shape, PAD, np.int32), np.zeros(len(rows), bool)
+    for row, example in enumerate(examples[rows[0] : rows[-1] + 1]):
         source[row, : len(example.source)] = example.source
         target[row, : len(example.target)] = example.target
         lengthened[row] = example.lengthened
@@ -49,7 +52,7 @@ def pad(examples: Sequence[Example], rows: int, buckets: Sequence[int]) -> Batch
 
 
 def training_batches(
-    corpus: Corpus, config: ConfigDict, *, backward: bool, rows: int, step: int
+    corpus: Corpus, config: ConfigDict, *, backward: bool, rows: Sequence[int], step: int
 ) -> Iterator[Batch]:
     """Batches without end, from `step` on. The corpus is reshuffled for every epoch.
 

@@ -1,10 +1,11 @@
 """Training one direction: steps, evaluation, early stopping and checkpoints."""
 
 import dataclasses
+import functools
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import jax
@@ -14,11 +15,13 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from pivotcomp.errors import PivotcompError
+from pivotcomp.hosts import Hosts
 from pivotcomp.search.mixture import Tree
-from pivotcomp.training.batches import Example, pad, training_batches
+from pivotcomp.training.batches import Batch, Example, pad, training_batches
 from pivotcomp.training.checkpoints import Checkpoints, Progress, Snapshot
 from pivotcomp.training.corpus import Corpus
 from pivotcomp.training.metrics import MetricsLog
+from pivotcomp.training.preemption import Preempted
 from pivotcomp.training.step import Steps, Totals, TrainState
 from pivotcomp.translators.packs import Pack, cgru_translator
 from pivotcomp.translators.translator import Direction
@@ -34,6 +37,7 @@ class DirectionTrainer:
     corpus: Corpus
     steps: Steps
     workdir: Path
+    hosts: Hosts
     backward: bool
 
     def __post_init__(self) -> None:
@@ -42,12 +46,13 @@ class DirectionTrainer:
         self.name = f"{self.source}-{self.target}"
         self._folder = self.workdir / self.name
         self._dev = sorted((pair[::order] for pair in self.corpus.dev), key=lambda p: len(p[0]))
+        self._rows = self.hosts.share_of(range(self.steps.rows))
         key = jax.random.fold_in(jax.random.key(self.config.seed), self.backward)
         self._initial_key, self._step_key = jax.random.split(key)
 
     def finished(self) -> Snapshot | None:
         """The last checkpoint, if training has come to its end."""
-        if not self._folder.exists():
+        if not self.hosts.lead(self._folder.exists):
             return None
         with Checkpoints(self._folder / "checkpoints") as checkpoints:
             snapshot = self._restore(checkpoints)
@@ -55,7 +60,7 @@ class DirectionTrainer:
             return None
         return self._with_last_step_judged(snapshot)
 
-    def train(self) -> Snapshot:
+    def train(self, is_preempted: Callable[[], bool]) -> Snapshot:
         """Trains to the end, from the last checkpoint if there is one."""
         with Checkpoints(self._folder / "checkpoints") as checkpoints:
             snapshot = self._restore(checkpoints)
@@ -64,15 +69,18 @@ class DirectionTrainer:
             else:
                 state = self._initial_state()
                 snapshot = Snapshot(state, _copy(state.params), Progress())
-            self._run(snapshot, checkpoints)
+            self._run(snapshot, checkpoints, is_preempted)
         return self._with_last_step_judged(snapshot)
 
     def _with_last_step_judged(self, snapshot: Snapshot) -> Snapshot:
         """A lowered `max_steps` can end a run at a checkpoint that was never evaluated."""
         step = snapshot.progress.step
         if snapshot.progress.evaluated_step != step:
-            self._evaluate(snapshot, MetricsLog(self._folder / "metrics.jsonl", step))
+            self._evaluate(snapshot, self._log(step))
         return snapshot
+
+    def _log(self, step: int) -> MetricsLog:
+        return MetricsLog(self._folder / "metrics.jsonl" if self.hosts.is_lead else None, step)
 
     def _initial_state(self) -> TrainState:
         state = self.steps.initialise(self._initial_key)
@@ -89,25 +97,30 @@ class DirectionTrainer:
         out_of_patience = progress.evaluations_since_best >= self.config.patience
         return out_of_patience or progress.step >= self.config.max_steps
 
-    def _run(self, snapshot: Snapshot, checkpoints: Checkpoints) -> None:
+    def _run(
+        self, snapshot: Snapshot, checkpoints: Checkpoints, is_preempted: Callable[[], bool]
+    ) -> None:
         config, progress = self.config, snapshot.progress
-        log = MetricsLog(self._folder / "metrics.jsonl", progress.step)
+        log = self._log(progress.step)
         batches = training_batches(
-            self.corpus, config, backward=self.backward, rows=self.steps.rows, step=progress.step
+            self.corpus, config, backward=self.backward, rows=self._rows, step=progress.step
         )
         totals, started = [], time.perf_counter()
+        quiet = None if self.hosts.is_lead else True
         with tqdm(
-            desc=self.name, total=config.max_steps, initial=progress.step, disable=None
+            desc=self.name, total=config.max_steps, initial=progress.step, disable=quiet
         ) as bar:
             while not self._is_over(progress):
+                batch = self.steps.assemble(next(batches))
                 snapshot.state, batch_totals = self.steps.train(
-                    snapshot.state, next(batches), self._step_key, progress.step
+                    snapshot.state, batch, self._step_key, progress.step
                 )
                 totals.append(batch_totals)
                 progress.step += 1
                 bar.update()
                 evaluate = progress.step % config.evaluate_every == 0 or self._is_over(progress)
-                save = evaluate or progress.step % config.checkpoint_every == 0
+                stop = is_preempted()
+                save = evaluate or stop or progress.step % config.checkpoint_every == 0
                 if not (save or progress.step % config.log_every == 0):
                     continue
                 loss, tokens = self._mean_loss(totals)
@@ -118,6 +131,11 @@ class DirectionTrainer:
                     self._evaluate(snapshot, log)
                 if save:
                     checkpoints.save(snapshot)
+                if stop:
+                    raise Preempted(
+                        f"{self.name}: stopped by a signal, with a checkpoint at step "
+                        f"{progress.step}; run the same command to go on"
+                    )
                 totals, started = [], time.perf_counter()
 
     def _mean_loss(self, totals: Sequence[Totals]) -> tuple[float, int]:
@@ -144,19 +162,28 @@ class DirectionTrainer:
             progress.evaluations_since_best = 0
 
     def _dev_loss(self, params: Tree) -> float:
+        batches = map(self.steps.assemble, self._dev_batches)
+        return self._mean_loss([self.steps.evaluate(params, batch) for batch in batches])[0]
+
+    @functools.cached_property
+    def _dev_batches(self) -> list[Batch]:
         encode = self.corpus.vocabulary.encode
         pairs = [Example(encode(source), encode(target)) for source, target in self._dev]
         # The longest bucket alone: padding a small set costs less than compiling more shapes.
-        rows, bucket = self.steps.rows, [max(self.config.data.buckets)]
-        batches = (pad(pairs[i : i + rows], rows, bucket) for i in range(0, len(pairs), rows))
-        return self._mean_loss([self.steps.evaluate(params, batch) for batch in batches])[0]
+        size, bucket = self.steps.rows, [max(self.config.data.buckets)]
+        return [pad(pairs[i : i + size], self._rows, bucket) for i in range(0, len(pairs), size)]
 
     def _dev_bleu(self, params: Tree) -> float:
-        translator = cgru_translator(self.name, self.steps.network, params, self.corpus.vocabulary)
-        sources, references = zip(*self._dev, strict=True)
-        outputs = Direction(translator, self.source, self.target).translate(
-            sources, beam=self.config.dev_beam, batch_size=self.config.batch_size
+        """Each host translates its share, on its own devices."""
+        params, vocabulary = jax.device_get(params), self.corpus.vocabulary
+        translator = cgru_translator(self.name, self.steps.network, params, vocabulary)
+        translate = functools.partial(
+            Direction(translator, self.source, self.target).translate,
+            beam=self.config.dev_beam,
+            batch_size=self.config.batch_size,
         )
+        sources, references = zip(*self._dev, strict=True)
+        outputs = self.hosts.map(translate, sources)
         return sacrebleu.corpus_bleu(outputs, [references], force=True).score
 
 

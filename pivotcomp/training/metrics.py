@@ -7,11 +7,14 @@ from pivotcomp.files import atomic_write, read_lines
 
 
 class MetricsLog:
-    """Appends to a log, after dropping what a killed run wrote past its checkpoint at `step`."""
+    """Appends to a log, after dropping what a killed run wrote past its checkpoint at `step`.
 
-    def __init__(self, path: Path, step: int) -> None:
+    With no path it writes nothing, as on every host but the first.
+    """
+
+    def __init__(self, path: Path | None, step: int) -> None:
         self._path = path
-        if path.exists():
+        if path and path.exists():
             whole = [line for line in read_lines(path) if line.endswith("}")]
             with atomic_write(path) as stream:
                 stream.writelines(f"{line}\n" for line in whole if json.loads(line)["step"] <= step)
@@ -19,5 +22,6 @@ class MetricsLog:
     def write(self, step: int, **values: float) -> None:
         """Adds one record."""
         record = {"step": step, **{name: round(value, 4) for name, value in values.items()}}
-        with self._path.open("a", encoding="utf-8") as stream:
-            print(json.dumps(record), file=stream)
+        if self._path:
+            with self._path.open("a", encoding="utf-8") as stream:
+                print(json.dumps(record), file=stream)

@@ -36,6 +36,9 @@ class Steps:
     """The compiled steps of one configuration. Both directions share them.
 
     Batches are split over the mesh, and the state is replicated.
+
+    Attributes:
+        rows: of a whole batch, with those that only make it divide among the devices.
     """
 
     def __init__(self, config: ConfigDict, vocabulary: Vocabulary, mesh: Mesh) -> None:
@@ -47,7 +50,7 @@ class Steps:
             optax.clip_by_global_norm(config.clip_norm), optax.adam(_schedule(config))
         )
         whole = NamedSharding(mesh, PartitionSpec())
-        split = NamedSharding(mesh, PartitionSpec(mesh.axis_names))
+        split = self._split = NamedSharding(mesh, PartitionSpec(mesh.axis_names))
         self.initialise = jax.jit(self._initialise, out_shardings=whole)
         self.train = jax.jit(
             self._train,
@@ -56,6 +59,10 @@ class Steps:
             donate_argnums=0,
         )
         self.evaluate = jax.jit(self._evaluate, in_shardings=(whole, split), out_shardings=whole)
+
+    def assemble(self, own: Batch) -> Batch:
+        """The whole batch, from this host's rows of it."""
+        return Batch(*(jax.make_array_from_process_local_data(self._split, x) for x in own))
 
     def _initialise(self, key: Array) -> TrainState:
         params = initial_params(self.architecture, key)

@@ -6,6 +6,7 @@ from ml_collections import ConfigDict
 
 from pivotcomp.errors import PivotcompError
 from pivotcomp.files import atomic_path, read_json, write_json
+from pivotcomp.hosts import ALONE, Hosts
 from pivotcomp.training.bitext import bitext_files
 from pivotcomp.training.config import flatten
 from pivotcomp.training.corpus import Corpus, prepare_corpus
@@ -13,15 +14,28 @@ from pivotcomp.translators.packs import MANIFEST, WORKDIR_PACK
 
 FORMAT_VERSION = 1
 
+_DATA = "data"
 _FREE_TO_CHANGE = (
     *("direction", "max_steps", "patience", "log_every", "checkpoint_every", "evaluate_every"),
     *("dev_beam", "data.tfds_dir", "data.download_size", "pack."),
 )
 
 
-def open_corpus(config: ConfigDict, workdir: Path) -> Corpus:
+def open_corpus(config: ConfigDict, workdir: Path, hosts: Hosts = ALONE) -> Corpus:
+    """The run's data. The first host prepares it, and all must see it."""
+
+    def check_shared() -> None:
+        if not (workdir / _DATA).exists():
+            raise PivotcompError(f"{workdir} is not the first host's; all hosts must share it")
+
+    hosts.lead(lambda: _prepare(config, workdir))
+    hosts.each(check_shared)
+    return Corpus(workdir / _DATA)
+
+
+def _prepare(config: ConfigDict, workdir: Path) -> None:
     """Prepares the data of a new run, or checks that the settings are still those of an old one."""
-    folder, settings = workdir / "data", _settings(config)
+    folder, settings = workdir / _DATA, _settings(config)
     record = folder / "settings.json"
     for proof in (record, workdir / WORKDIR_PACK / MANIFEST):
         if proof.parent.exists() and not proof.exists():
@@ -39,7 +53,6 @@ def open_corpus(config: ConfigDict, workdir: Path) -> Corpus:
                 f"{workdir} holds a run with {name} = {old!r}, not {settings.get(name)!r}; "
                 "choose another --workdir"
             )
-    return Corpus(folder)
 
 
 def _settings(config: ConfigDict) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jax.sharding import AxisType, Mesh
+from jax.sharding import Mesh
 
 from pivotcomp.search.beam import Problem
 from pivotcomp.search.limits import UNLIMITED, Limits
@@ -18,6 +18,7 @@ MAX_TOKENS = 512
 """The longest source or output that the search takes."""
 
 _SHORTEST_BUCKET = 32
+_TILE_ROWS = 8  # An accelerator works on this many rows at once, so fewer only compile more.
 _CPU_WORKING_BYTES = 640 << 20
 
 
@@ -59,8 +60,7 @@ class Shape(NamedTuple):
 @functools.cache
 def local_mesh() -> Mesh:
     """This host's devices in a row."""
-    devices = jax.local_devices()
-    return jax.make_mesh((len(devices),), ("data",), (AxisType.Auto,), devices=devices)
+    return Mesh(np.array(jax.local_devices()), ("data",))
 
 
 def plan(
@@ -82,6 +82,8 @@ def plan(
         room = 1 << max(working_bytes // row_bytes(largest), 1).bit_length() - 1
         count = min(len(window), room * mesh.size)
         per_device = min(_power_of_two(-(-count // mesh.size)), -(-batch_size // mesh.size))
+        if statistics:
+            per_device = min(-(-per_device // _TILE_ROWS) * _TILE_ROWS, room)
         shape = Shape(*map(max, zip(*window[:count], strict=True)))
         yield order[start : start + count], shape._replace(rows=per_device * mesh.size)
         start += count

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from pivotcomp.errors import UsageError
 from pivotcomp.translators import routes
@@ -41,11 +42,7 @@ def load_routes(
     lang: str, pivots: Sequence[str], forward: str | None, backward: str | None, precision: str
 ) -> list[Route]:
     """A route through each pivot language. All come back through one translator."""
-    if not pivots:
-        pack = next(
-            (Pack(name) for name in (forward, backward) if name and pack_folder(name)), None
-        )
-        pivots = [pack.other_language(lang) if pack else routes.default_pivot(lang)]
+    pivots = pivots or [_default_pivot(lang, forward, backward)]
     if lang in pivots:
         raise UsageError(f"the pivot must be another language than {lang}")
     readers = {backward or routes.default_checkpoint(pivot, lang) for pivot in pivots}
@@ -59,3 +56,21 @@ def load_routes(
         Route(loader.direction(forward, lang, pivot), loader.direction(backward, pivot, lang))
         for pivot in pivots
     ]
+
+
+def describe_routes(
+    lang: str, pivots: Sequence[str], forward: str | None, backward: str | None
+) -> dict[str, Any]:
+    """The translator of each direction that `load_routes` would load, with a pack's checksums."""
+    found = {}
+    for pivot in pivots or [_default_pivot(lang, forward, backward)]:
+        for name, pair in (forward, (lang, pivot)), (backward, (pivot, lang)):
+            name = name or routes.default_checkpoint(*pair)
+            sums = Pack(name).manifest["sha256"] if pack_folder(name) else None
+            found["-".join(pair)] = {"name": name, "sha256": sums}
+    return found
+
+
+def _default_pivot(lang: str, *names: str | None) -> str:
+    pack = next((Pack(name) for name in names if name and pack_folder(name)), None)
+    return pack.other_language(lang) if pack else routes.default_pivot(lang)

@@ -24,7 +24,7 @@ def corpus(tmp_path_factory):
 def batches(corpus, step=0, lengthen=0.0, backward=False):
     config = smoke(f"--config.lengthen={lengthen}", "--config.batch_size=29")
     config.data.buckets = (8, 12, 16)
-    return training_batches(corpus, config, backward=backward, rows=30, step=step)
+    return training_batches(corpus, config, backward=backward, rows=range(30), step=step)
 
 
 def test_every_pair_is_kept_for_training_or_held_out(corpus):

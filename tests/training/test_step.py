@@ -24,7 +24,7 @@ def first_steps(devices, precision):
     )
     vocabulary = train_vocabulary([text for pair in PAIRS for text in pair], 330)
     steps = Steps(config, vocabulary, Mesh(jax.devices()[:devices], ("data",)))
-    batch = pad([Example(*map(vocabulary.encode, pair)) for pair in PAIRS], steps.rows, [8])
+    batch = pad([Example(*map(vocabulary.encode, pair)) for pair in PAIRS], range(steps.rows), [8])
     key = jax.random.key(0)
     state, losses = steps.initialise(key), []
     variables = cgru_variables(jax.device_get(state.params), steps.architecture, vocabulary)
