@@ -8,20 +8,20 @@ that a run can be resumed.
 
 `sound` is the share of the shortened outputs that are grammatical and true to their source, by
 the labels in moss_labels.txt. Outputs with no label are written to OUT/unlabelled.tsv: read each,
-and add its key and a 1 or a 0 to that file.
+and add its key and a 1 or a 0 to that file. `content kept` is over the sentences that every variant
+shortens.
 """
 
 import argparse
 import dataclasses
 import functools
 import hashlib
+import itertools
 import statistics
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import regex
 
 from pivotcomp import Budget
 from pivotcomp.cli import options, scoring
@@ -83,19 +83,12 @@ def read_items(data: Path, lang: str) -> list[Item]:
     return [item for item in long if len(by_sentence([item.source], lang)) == 1]
 
 
-def content_kept(lang: str, source: str, output: str) -> float:
-    """The share of nouns, names, numbers, verbs and adjectives that are there, as they were."""
+def content_words(lang: str, text: str) -> int:
+    """Nouns, names, numbers, verbs and adjectives. A paraphrase of one counts as one."""
     parser = load_parser(lang)
     assert parser
-    (parse,) = parser.parse([source])
-    content = [
-        word.text.lower()
-        for word, tag in zip(parse.words, parse.tags, strict=True)
-        if tag in ("NOUN", "PROPN", "NUM", "VERB", "ADJ")
-    ]
-    return statistics.fmean(
-        bool(regex.search(rf"(?<!\w){regex.escape(word)}(?!\w)", output.lower()))
-        for word in content
+    return sum(
+        tag in ("NOUN", "PROPN", "NUM", "VERB", "ADJ") for tag in parser.parse([text])[0].tags
     )
 
 
@@ -124,6 +117,8 @@ def run(args: argparse.Namespace) -> int:
             scores[variant] += scorer.system(texts)
             outputs[variant] += [(lang, *pair) for pair in zip(sources, texts, strict=True)]
 
+    everything = itertools.chain(*outputs.values())
+    missed = {source for _, source, text in everything if len(text) > BUDGET.limit(source)}
     lines = []
     unlabelled: dict[str, tuple[str, str]] = {}
     for variant, its in outputs.items():
@@ -133,7 +128,11 @@ def run(args: argparse.Namespace) -> int:
         sound = [labels[name] for pair in fitting if (name := key(*pair)) in labels]
         means = average(scores[variant])
         figures = [figure(name, means.get(name)) for name in MEASURES]
-        content = [content_kept(*row) for row in its if len(row[2]) <= BUDGET.limit(row[1])]
+        content = [
+            content_words(lang, text) / content_words(lang, source)
+            for lang, source, text in its
+            if source not in missed
+        ]
         shares = percent([len(fitting) / len(its)]), percent(sound), percent(content)
         lines.append([variant, *shares, *figures, str(len(unknown))])
     print(table(["", "shortened", "sound", "content kept", *MEASURES, "unlabelled"], lines))

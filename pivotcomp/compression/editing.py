@@ -93,12 +93,13 @@ class Editor:
             goals[sentence] = _goal(sentence, measure(its[0].text, unit), unit)
         self._find_pivots(goals, pivots)
         contests = {s: Contest(drafters[s], its, pivots[s]) for s, its in drafts.items()}
-        unlimited = any(its_plan.unlimited for its_plan in plans)
+        # With no parse to go by, the drafts' order says little, so all are read.
+        read_all = self.parser is None or any(its_plan.unlimited for its_plan in plans)
         judge(
             list(contests.values()),
             self.routes[0].backward,
             fluency=self.settings.method == "auto",
-            at_least=DRAFTS if unlimited else 3 * self.settings.nbest - 2,
+            at_least=DRAFTS if read_all else 3 * self.settings.nbest - 2,
             batch_size=self.settings.batch_size,
         )
         return contests

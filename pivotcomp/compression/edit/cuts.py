@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from pivotcomp.compression.edit import cues
+from pivotcomp.compression.edit.blind import without_a_parse
 from pivotcomp.compression.edit.damage import BROKEN, Damage
 from pivotcomp.compression.edit.sentence import Sentence
 from pivotcomp.syntax.trees import ROOT
 
 _SECOND_GUESS = 0.1
-_SHORT_WORD = 3
-_LONGEST_BLIND_GAP = 6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Cut:
 def deletions(sentence: Sentence) -> list[Cut]:
     """Every deletion that is not surely wrong, once each, at its lowest price."""
     best: dict[frozenset[int], Cut] = {}
-    for cut in _by_syntax(sentence) if sentence.parse else _blind(sentence):
+    blind = (Cut(frozenset(words), price) for words, price in without_a_parse(sentence))
+    for cut in _by_syntax(sentence) if sentence.parse else blind:
         known = best.get(cut.dropped)
         if cut.dropped and cut.damage < (known.damage if known else BROKEN):
             best[cut.dropped] = cut
@@ -268,21 +268,3 @@ def _seconds(sentence: Sentence) -> _Proposals:
             if lists.correlatives.isdisjoint(folded[max(min(dropped) - 2, 0) : min(dropped)]):
                 excused = [*dropped, second, *sentence.children[first]]
                 yield Cut(frozenset(dropped), 1.0 + _doubt(sentence, second)), excused
-
-
-def _blind(sentence: Sentence) -> Iterator[Cut]:
-    """With no parse, phrases are taken to end at punctuation, and to start with a short word."""
-    real, lists = sentence.real, sentence.lists
-    short = [len(sentence.words[index].text) <= _SHORT_WORD for index in real]
-
-    def edge(place: int) -> float:
-        if place in (0, len(real)) or real[place] - real[place - 1] > 1:
-            return 0.0
-        return 2.0 if short[place - 1] else 0.6 if short[place] else 1.3
-
-    for start, end in itertools.combinations(range(len(real) + 1), 2):
-        if end - start > _LONGEST_BLIND_GAP and min(edge(start), edge(end)) > 0:
-            continue
-        cost = edge(start) + edge(end) + 2 * (start == 0) + 2 * short[end - 1]
-        filler = end - start == 1 and sentence.folded[real[start]] in lists.fillers
-        yield Cut(frozenset(real[start:end]), 0.0 if filler else cost)
