@@ -8,36 +8,15 @@ The bitext has English in its first column. `--peer` needs the `peers` extra.
 import itertools
 import json
 import sys
-import tempfile
 import time
-from collections.abc import Sequence
 
 import sacrebleu
+from ctranslate2_peer import Peer
 
 from pivotcomp.cli import options
 from pivotcomp.cli.process import Parser, cache_compilations, run_command
 from pivotcomp.training.bitext import read_bitext
 from pivotcomp.translators.loading import Loader
-from pivotcomp.translators.translator import Direction
-
-
-def ctranslate2_outputs(direction: Direction, sources: Sequence[str], beam: int) -> list[str]:
-    """The peer's translations, from its own conversion and transformers' own tokeniser."""
-    import ctranslate2
-    import transformers
-
-    name = direction.translator.name
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    prompt = tokenizer.decode(list(direction.prompt))
-    batch = [tokenizer.convert_ids_to_tokens(tokenizer.encode(f"{prompt} {s}")) for s in sources]
-    with tempfile.TemporaryDirectory() as folder:
-        ctranslate2.converters.TransformersConverter(name).convert(folder, force=True)
-        peer = ctranslate2.Translator(folder, compute_type="float32")
-        results = peer.translate_batch(batch, beam_size=beam, max_batch_size=32)
-    outputs = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
-    return tokenizer.batch_decode(
-        outputs, skip_special_tokens=True, clean_up_tokenization_spaces=False
-    )
 
 
 def main() -> int:
@@ -67,7 +46,7 @@ def main() -> int:
         "seconds_with_compiling": round(seconds, 1),
     }
     if args.peer:
-        theirs = ctranslate2_outputs(direction, sources, args.beam)
+        theirs = Peer(direction).translate(sources, args.beam)
         row["peer_bleu"] = round(bleu.corpus_score(theirs, None).score, 2)
         row["same_outputs"] = sum(a == b for a, b in zip(ours, theirs, strict=True))
     print(json.dumps(row | {"signature": str(bleu.get_signature())}))
