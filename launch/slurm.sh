@@ -28,6 +28,8 @@ esac
 
 # sbatch hands --wrap to sh, which knows only single quotes.
 job="exec srun"
+# Decoding hosts compile different shapes, so none may wait for the others to tune one.
+[ "$1" = train ] || job="XLA_FLAGS=\"\$XLA_FLAGS --xla_gpu_shard_autotuning=false\" $job"
 for word in "${PYTHON:-python}" -m "pivotcomp.$1" --distributed "${@:2}"; do
   job+=" '${word//\'/\'\\\'\'}'"
 done

@@ -60,7 +60,7 @@ def _run(args: argparse.Namespace) -> int:
     tables_only = all(plain_suffix(pattern) in string_tables.SUFFIXES for pattern in args.input)
     budget = options.budget_from(args, optional=tables_only)
     folder = storage.Folder(args.output)
-    with cluster.joined(args, catch_preemption=False) as hosts:
+    with cluster.joined(args, in_step=False) as hosts:
         inputs = describe_inputs(hosts, args.input, folder, args.encoding)
         settings = {k: v for k, v in vars(args).items() if k not in _FREE_TO_CHANGE}
         if any(its != settings for its in hosts.each(lambda: settings)):

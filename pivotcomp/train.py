@@ -47,7 +47,7 @@ def _run(argv: Sequence[str] | None) -> int:
     workdir = args.workdir or Path("runs", "-".join(filter(None, [Path(file).stem, variant])))
     if workdir.parts[:1] == ("gs:",):
         raise UsageError("--workdir must be a folder; mount the bucket, as launch/tpu.sh does")
-    with cluster.joined(args, catch_preemption=True) as hosts:
+    with cluster.joined(args, in_step=True) as hosts:
         from pivotcomp.training.run import train
 
         logging.getLogger("absl").setLevel(logging.ERROR)

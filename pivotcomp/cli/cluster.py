@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections.abc import Iterator
 
+from pivotcomp.cli.process import cache_compilations
 from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.hosts import ALONE, Hosts
 
@@ -21,10 +22,11 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
 
 
 @contextlib.contextmanager
-def joined(args: argparse.Namespace, *, catch_preemption: bool) -> Iterator[Hosts]:
+def joined(args: argparse.Namespace, *, in_step: bool) -> Iterator[Hosts]:
     """Joins the other hosts, before anything has used a device. Only the first says much.
 
-    With `catch_preemption`, JAX takes SIGTERM as a notice, and the process no longer dies of it.
+    Hosts that work `in_step` run the same programs, and take SIGTERM as a notice to stop together.
+    Others die of it, and compile for themselves.
     """
     by_hand = _check(args)
     if not (args.distributed or by_hand):
@@ -32,7 +34,7 @@ def joined(args: argparse.Namespace, *, catch_preemption: bool) -> Iterator[Host
         return
     import jax
 
-    jax.config.update("jax_enable_preemption_service", catch_preemption)
+    jax.config.update("jax_enable_preemption_service", in_step)
     try:
         jax.distributed.initialize(
             args.coordinator,
@@ -52,8 +54,21 @@ def joined(args: argparse.Namespace, *, catch_preemption: bool) -> Iterator[Host
     hosts = Hosts(jax.process_index(), jax.process_count())
     if not hosts.is_lead:
         logging.getLogger("pivotcomp").setLevel(logging.WARNING)
+        if not in_step:
+            _cache_own_compilations(hosts.index)
     yield hosts
     jax.distributed.shutdown()
+
+
+def _cache_own_compilations(host: int) -> None:
+    """JAX lets only process 0 write its cache, and has no public way to say otherwise."""
+    import jax
+    from jax._src.distributed import global_state
+
+    cache_compilations()
+    if folder := jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", f"{folder}/host-{host}")
+        global_state.process_id = 0  # The devices exist by now, and keep their own index.
 
 
 def _check(args: argparse.Namespace) -> bool:

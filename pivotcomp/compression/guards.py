@@ -55,14 +55,16 @@ def alters_negation(source: Sentence, change: Change) -> bool:
 
 
 def _scope(source: Sentence, negation: int) -> list[int]:
-    """Its head and the word after it. With no parse, its neighbours and the rest of its clause."""
+    """Its head and the words after it. With no parse, its neighbours and the rest of its clause."""
     after = [index for index in source.real if index > negation]
     run = [index for step, index in enumerate(after, 1) if index == negation + step]
     if not source.parse:
         return (run or after) + [index for index in source.real if index == negation - 1]
-    head = source.tree.heads[negation]
-    opens = source.tree.relations[negation] in ("case", "mark")
-    return ([] if head == ROOT else [head]) + ([] if opens else run[:1])
+    tree = source.tree
+    head, opens = tree.heads[negation], tree.relations[negation] in ("case", "mark")
+    # It reaches past adverbs: "not just because" negates the reason.
+    past = next((n for n, index in enumerate(run, 1) if tree.tags[index] != "ADV"), len(run))
+    return ([] if head == ROOT else [head]) + ([] if opens else run[:past])
 
 
 def invents_name_or_number(source: Sentence, change: Change) -> bool:

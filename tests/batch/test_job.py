@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import fsspec
 import pytest
@@ -186,6 +187,7 @@ def test_two_hosts_write_what_one_does(command, hosts, tmp_path):
     alone = command("compress", tmp_path / "a.txt", *options)[1].splitlines()
     assert [record["text"] for record in records(out)] == alone
     assert manifest(out)["counts"]["shortened"] == 3
+    assert any(Path(os.environ["JAX_COMPILATION_CACHE_DIR"], "host-1").glob("jit_search*"))
     assert manifest(out)["model"]["translators"]["fr-en"]["sha256"]
 
 

@@ -19,6 +19,11 @@ SOURCES = [
 ]
 
 
+def test_a_negation_does_not_go_with_only_its_adverb(marked):
+    sentence, words = marked("[Nicht etwa] aufgrund meines recht ungewöhnlichen Namens.", "de")
+    assert Drafter(sentence, [Cut(words, 0)], "chars", Weights()).singles() == []
+
+
 @pytest.mark.parametrize("unit", ["chars", "words"])
 def test_the_first_draft_is_the_cheapest_that_fits(unit):
     rng, weights = random.Random(0), Weights()
