@@ -15,7 +15,7 @@ from pivotcomp.text import is_prose, squeeze
 _NO_END = regex.compile(
     r"""(?: (?<![\w'’°])\p{Lu}                                   # an initial
           | (?<!\w)(?:MM|Mme|Mlle|av|apr)
-          | (?<!\w)(?:de[mnr]|die|das|[ai]m|vom|zu[mr])\ \d{1,3}  # a German ordinal
+          | (?<!\w)(?:de[mnrs]|die|das|[ai]m|vom|zu[mr])\ \d{1,3}  # a German ordinal
         )\.\s*$""",
     regex.VERBOSE,
 )

@@ -41,6 +41,7 @@ class WordLists:
         relative_copulas: a pattern for the words that a relative clause can be reduced by.
         optional_determiners: those that a plural, or a second determiner, makes needless.
         indefinites: determiners of a noun that its modifiers describe, and do not pick out.
+        articles: those that are pronouns too.
         bound_determiners: those that are right only before an adjective.
         contractions: prepositions that hold an article.
         dangling: no sentence ends in these.
@@ -79,6 +80,7 @@ class WordLists:
     relative_copulas: str = "(?!)"
     optional_determiners: Words = frozenset()
     indefinites: Words = frozenset()
+    articles: Words = frozenset()
     bound_determiners: Words = frozenset()
     contractions: Words = frozenset()
     dangling: Words = frozenset()

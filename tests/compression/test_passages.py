@@ -12,7 +12,7 @@ from pivotcomp.compression.passages import by_sentence
         ("en", "gov. lee of calif. spoke on friday ."),
         ("fr", "M. Dupont est là.| Mme Roy aussi."),
         ("fr", "Il date de 70 av. J-C. et tient encore.| Venez."),
-        ("de", "Es gilt ab dem 131. Kilometer.| Er kam 1990.| Dann ging er."),
+        ("de", "Es gilt ab dem 131. Tag des 18. Jahres.| Er kam 1990.| Dann ging er."),
         ("zh", "下雨了。|我们走了。"),
     ],
 )

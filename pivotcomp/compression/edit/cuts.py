@@ -127,6 +127,7 @@ def _keep_word_order(sentence: Sentence, cut: Cut) -> Cut:
             and sentence.piece_of[subject[-1]] == sentence.piece_of[verb]
             and tree.tags[verb] in ("AUX", "VERB")
             and not sentence.is_question
+            and not _may_be_an_article(sentence, subject[-1])
         )
         if not movable:
             return dataclasses.replace(cut, damage=BROKEN)
@@ -137,6 +138,11 @@ def _keep_word_order(sentence: Sentence, cut: Cut) -> Cut:
     if sentence.lists.verb_second and cues.empties_the_front(sentence, cut.dropped):
         return dataclasses.replace(cut, damage=BROKEN)
     return cut
+
+
+def _may_be_an_article(sentence: Sentence, word: int) -> bool:
+    before_a_noun = set(sentence.tree.tags[word + 1 : word + 2]) & {"NOUN", "PROPN"}
+    return sentence.folded[word] in sentence.lists.articles and bool(before_a_noun)
 
 
 _Proposals = Iterator[tuple[Cut, Sequence[int]]]
