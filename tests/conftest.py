@@ -18,6 +18,15 @@ os.environ["JAX_COMPILATION_CACHE_DIR"] = _CACHE.name
 jax.config.update("jax_compilation_cache_dir", _CACHE.name)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a trained model or compiled programs go to one worker."""
+    for item in items:
+        trains = "toy_workdir" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("smoke" if trains else item.path.stem))
+    items.sort(key=lambda item: "toy_workdir" not in item.fixturenames)  # The longest starts first.
+
+
 def pytest_unconfigure():
     _CACHE.cleanup()
 

@@ -98,7 +98,7 @@ def test_help_and_wrong_calls_do_not_import_jax(arguments):
 
 def test_a_second_run_compiles_nothing(tmp_path):
     def cached_after(rate):
-        arguments = "-m", "pivotcomp", "compress", *PACK, "--rate", rate
+        arguments = "-m", "pivotcomp", "compress", *PACK, "--method=rewrite", "--rate", rate
         finished = run_python(
             *arguments, XDG_CACHE_HOME=str(tmp_path), JAX_COMPILATION_CACHE_DIR=""
         )

@@ -141,8 +141,8 @@ def _keep_word_order(sentence: Sentence, cut: Cut) -> Cut:
 
 
 def _may_be_an_article(sentence: Sentence, word: int) -> bool:
-    before_a_noun = set(sentence.tree.tags[word + 1 : word + 2]) & {"NOUN", "PROPN"}
-    return sentence.folded[word] in sentence.lists.articles and bool(before_a_noun)
+    before_a_noun = any(following.text[0].isupper() for following in sentence.words[word + 1 :][:1])
+    return sentence.folded[word] in sentence.lists.articles and before_a_noun
 
 
 _Proposals = Iterator[tuple[Cut, Sequence[int]]]
