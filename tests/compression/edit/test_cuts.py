@@ -46,6 +46,7 @@ def test_what_a_sentence_can_spare_is_cheap(marked, lang, text):
         ("en", "There is a gap between rich [and poor]."),
         ("fr", "Elle rappelle aux médecins [que la douleur est réelle]."),
         ("fr", "Nous aidons [tout] le monde."),
+        ("fr", "Nous avons besoin [de plus de temps] pour examiner les propositions."),
         ("fr", "C'est le [plus grand] félin du monde."),
         ("de", "[Letzten Monat] hat das MIT eine Studie veröffentlicht, die zeigt,"),
         ("de", "Er kam nur deshalb, [weil es regnete]."),
