@@ -13,7 +13,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser(
         "models",
         help="list the models, or download them",
-        description="List the packs that ship and the translators that each language uses.",
+        description="List what ships, and the translators that each language uses.",
     )
     parser.add_argument(
         "--download",
@@ -29,6 +29,7 @@ def run(args: argparse.Namespace) -> int:
         _download(args.download)
     else:
         _print_packs()
+        _print_parsers_and_tables()
         _print_routes()
     return 0
 
@@ -52,6 +53,18 @@ def _print_packs() -> None:
     print("Packs that ship (--model NAME):")
     for pack in map(Pack, shipped_packs()):
         print(f"  {pack.name} ({', '.join(pack.languages)}): {pack.manifest['card']}")
+
+
+def _print_parsers_and_tables() -> None:
+    from pivotcomp.syntax import parser
+    from pivotcomp.tightening import table
+
+    print()
+    for kind, paths in (
+        ("Syntax models", parser.SHIPPED.glob("*.safetensors")),
+        ("Paraphrase tables", table.SHIPPED.glob("*.table")),
+    ):
+        print(f"{kind} that ship: {', '.join(sorted(path.stem for path in paths))}")
 
 
 def _print_routes() -> None:

@@ -27,7 +27,8 @@ class Result:
     """One sentence's outcome.
 
     Attributes:
-        text: the compression if `status` is `shortened`, and otherwise the source as it came.
+        text: the compression if `status` is `shortened`; if it is `missed`, the shortest safe
+            version; and otherwise the source as it came.
         status: `shortened`; `fits`, if it was within the budget already; `skipped`, if it is not
             prose; or `missed`, if nothing that fits was found.
         budget: the limit for this sentence, in `unit`.

@@ -21,10 +21,10 @@ from pivotcomp.syntax.trees import RELATIONS, TAGS, Tree, slots
 from pivotcomp.syntax.words import Word, is_punctuation, split_words
 
 NO_MODEL = "none"
+SHIPPED = Path(__file__).parent / "models"
 GUESSES = 3
 """How many likely heads of each word get a label."""
 
-_SHIPPED = Path(__file__).parent / "models"
 _BATCH_WORDS = 256
 _NARROWEST = 32
 _PUNCT = RELATIONS.index("punct")
@@ -158,7 +158,7 @@ def load_parser(lang: str, path: StrPath | None = None) -> Parser | None:
 
 @functools.cache
 def _shipped_parser(lang: str) -> Parser | None:
-    path = _SHIPPED / f"{lang}.safetensors"
+    path = SHIPPED / f"{lang}.safetensors"
     return Parser(load_model(path)) if path.is_file() else None
 
 

@@ -7,11 +7,8 @@ import safetensors
 import safetensors.numpy
 
 from pivotcomp import PivotcompError
-from pivotcomp.syntax import parser as parsers
-from pivotcomp.syntax.parser import accuracy, load_parser
+from pivotcomp.syntax.parser import SHIPPED, accuracy, load_parser
 from pivotcomp.syntax.treebank import read_treebank
-
-SHIPPED = Path(parsers.__file__).parent / "models"
 
 
 @pytest.mark.parametrize(
