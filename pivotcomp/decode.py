@@ -19,7 +19,6 @@ from pivotcomp.cli.outputs import SOMETHING_MISSED
 from pivotcomp.cli.process import Parser, run_command
 from pivotcomp.compression.budget import Budget, check_count
 from pivotcomp.errors import UsageError
-from pivotcomp.files import plain_suffix
 from pivotcomp.formats import string_tables
 
 logger = logging.getLogger("pivotcomp.decode")
@@ -57,8 +56,9 @@ def _parser() -> Parser:
 def _run(args: argparse.Namespace) -> int:
     check_count("--shard-lines", args.shard_lines, _MOST_SHARD_LINES)
     options.check_settings(args)
-    tables_only = all(plain_suffix(pattern) in string_tables.SUFFIXES for pattern in args.input)
+    tables_only = all(map(string_tables.is_string_table, args.input))
     budget = options.budget_from(args, optional=tables_only)
+    args.encoding = args.encoding.lower()
     folder = storage.Folder(args.output)
     with cluster.joined(args, in_step=False) as hosts:
         inputs = describe_inputs(hosts, args.input, folder, args.encoding)

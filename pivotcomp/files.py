@@ -93,19 +93,22 @@ class TextFile:
 
     def __iter__(self) -> Iterator[Line]:
         self.lines_read = self.chars_read = 0
-        pending = ""
+        pending, separator = "", "\n"
         for text in self._texts():
-            *lines, pending = (pending + text).split("\n")
+            pending += text
+            if len(pending) > MAX_LINE_CHARS and not self.lines_read and "\n" not in pending:
+                separator = "\r" if "\r" in pending[:MAX_LINE_CHARS] else separator
+            *lines, pending = pending.split(separator)
             for line in lines:
                 bare = line.rstrip("\r")
-                yield self._line(bare, line[len(bare) :] + "\n")
+                yield self._line(bare, line[len(bare) :] + separator)
             if not self._tolerant:
                 self._check(pending)
             pending = pending[: MAX_LINE_CHARS + 2]  # It stays too long, even without a CR.
         if not pending:
             return
         bare = pending.removesuffix("\r")
-        *lines, last = [bare] if self.lines_read else bare.split("\r")
+        *lines, last = [bare] if self.lines_read or len(bare) > MAX_LINE_CHARS else bare.split("\r")
         for line in lines:
             yield self._line(line, "\r")
         yield self._line(last, pending[len(bare) :])

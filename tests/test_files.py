@@ -8,7 +8,14 @@ import os
 import pytest
 
 from pivotcomp.errors import PivotcompError, UsageError
-from pivotcomp.files import MAX_LINE_CHARS, atomic_path, atomic_write, read_json, read_lines
+from pivotcomp.files import (
+    MAX_LINE_CHARS,
+    TextFile,
+    atomic_path,
+    atomic_write,
+    read_json,
+    read_lines,
+)
 
 LINES = ["Où est le cœur ?", "", "a\u2028b\x0cc", "fin"]
 TEXT = "\n".join(LINES)
@@ -112,3 +119,10 @@ def test_a_folder_replaces_another_whole(tmp_path):
             folder.mkdir()
             (folder / name).touch()
     assert (os.listdir(tmp_path), os.listdir(tmp_path / "pack")) == (["pack"], ["new"])
+
+
+@pytest.mark.parametrize("tolerant", [False, True])
+def test_a_large_file_whose_lines_end_in_cr_alone_is_read_whole(tmp_path, tolerant):
+    lines = [f"{number} {'word ' * 10}" for number in range(30_000)]
+    (tmp_path / "a").write_bytes("\r".join(lines).encode())
+    assert [line.text for line in TextFile(tmp_path / "a", tolerant=tolerant)] == lines

@@ -1,7 +1,9 @@
 """A whole job: the hosts agree on what is missing, each does its share, and all count up."""
 
 import collections
+import json
 import logging
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -29,9 +31,10 @@ def describe_inputs(
             for path in paths
         ]
 
-    paths = [p for p in hosts.lead(lambda: storage.find_files(patterns)) if not folder.holds(p)]
+    own = re.compile(rf"{re.escape(str(folder))}/(?:part-\d+\.jsonl|{MANIFEST}|counts/.*)")
+    paths = [p for p in hosts.lead(lambda: storage.find_files(patterns)) if not own.fullmatch(p)]
     if not paths:
-        raise UsageError(f"the input is inside {folder}; choose another --output")
+        raise UsageError(f"the input is the job in {folder}; choose another --output")
     return [Input(*fields) for fields in hosts.map(describe, paths)]
 
 
@@ -49,8 +52,9 @@ def run_job(
     own, writers = hosts.share_of(missing), []
     # A wrong model is found before the manifest is written, so that it claims no folder.
     hosts.each(lambda: writers.append(load()) if own else None)
-    if missing:
+    if missing or not shards:
         hosts.lead(lambda: manifest.write(folder))
+    hosts.each(lambda: _check_shared(folder))
     hosts.each(lambda: writers[0](own) if own else None)
 
     counts = collections.Counter(dict.fromkeys(_STATUSES, 0))
@@ -61,18 +65,27 @@ def run_job(
 
 
 def _finished(manifest: Manifest, folder: Folder) -> list[str]:
-    folder.remove_unfinished()
     names = folder.names()
     shards = [name for name in names if name.endswith(".jsonl")]
     if MANIFEST in names:
         manifest.check_same_as(folder)
     elif shards:
         raise PivotcompError(f"{folder} holds .jsonl files of no job; choose another --output")
+    folder.remove_unfinished()
     return shards
+
+
+def _check_shared(folder: Folder) -> None:
+    if not folder.has(MANIFEST):
+        raise PivotcompError(f"{folder} is not the first host's; all hosts must share the output")
 
 
 def _count(shards: Sequence[Shard], folder: Folder) -> Mapping[str, Any]:
     counts: collections.Counter[str] = collections.Counter()
     for shard in shards:
-        counts.update(folder.read_json(counts_name(shard)))
+        if folder.has(counts_name(shard)):
+            counts.update(folder.read_json(counts_name(shard)))
+        else:
+            lines = storage.text_file(f"{folder}/{shard.name}", "utf-8")
+            counts.update(ERROR if x.fault else json.loads(x.text)["status"] for x in lines)
     return counts

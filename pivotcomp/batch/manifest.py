@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pivotcomp
 from pivotcomp.batch.storage import Folder
 from pivotcomp.errors import PivotcompError
+from pivotcomp.formats.string_tables import is_string_table
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -91,5 +92,6 @@ class Manifest:
         if len(old.inputs) != len(self.inputs):
             yield f"on {len(old.inputs)} input files, not {len(self.inputs)}"
         for before, file in zip(old.inputs, self.inputs, strict=False):
-            if before[1:] != file[1:]:
+            same_kind = is_string_table(before.path) == is_string_table(file.path)
+            if before[1:] != file[1:] or not same_kind:
                 yield f"on other input: {file.path} is not what {before.path} was"

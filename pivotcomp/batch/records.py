@@ -1,12 +1,14 @@
 """From lines to the records of `compress --json`. A bad line gets a record of its own."""
 
+import contextlib
 import dataclasses
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pivotcomp.compression.budget import Budget
 from pivotcomp.errors import UsageError
-from pivotcomp.files import Line, plain_suffix
+from pivotcomp.files import Line
 from pivotcomp.formats import lines, string_tables
 from pivotcomp.formats.jobs import Job, Request, Running, finish
 
@@ -34,8 +36,7 @@ class Recorder:
             try:
                 running[index] = self._start(path, line)
             except UsageError as error:
-                fields = {"source": line.text, "text": line.text, "status": ERROR}
-                found[index] = [fields | {ERROR: str(error), "file": path, "line": line.number}]
+                found[index] = [_error_record(path, line, str(error))]
         done = finish(list(running.values()), self.compressor.lang, lambda _: self.compressor)
         for index, its in zip(running, done, strict=True):
             found[index] = [outcome.record() for outcome in its.outcomes]
@@ -46,10 +47,21 @@ class Recorder:
             raise UsageError(line.fault)
         job: Job | str = (
             string_tables.job(line, self.budget, self.needs_budget)
-            if plain_suffix(path) in string_tables.SUFFIXES
+            if string_tables.is_string_table(path)
             else lines.job(line, self.budget)
         )
         running, lang = Running.start(job), self.compressor.lang
         if isinstance(running.state, Request) and running.state.lang not in (None, lang):
             raise UsageError(f"its language is {running.state.lang}, and this job's is {lang}")
         return running
+
+
+def _error_record(path: str, line: Line, cause: str) -> Record:
+    """A row of a string table keeps its fields, if it has any. It is never its own text."""
+    fields: Record = {"text": line.text}
+    if string_tables.is_string_table(path):
+        fields = {"text": None}
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            fields = fields | json.loads(line.text)
+    place = {"file": path, "line": line.number}
+    return fields | {"source": fields["text"], "status": ERROR, ERROR: cause} | place

@@ -1,10 +1,12 @@
 """The job's files, on a disk or in a bucket."""
 
 import contextlib
+import glob
 import hashlib
 import io
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -39,14 +41,26 @@ def find_files(patterns: Sequence[str]) -> list[str]:
     found: set[str] = set()
     for pattern in patterns:
         with _reporting(pattern, "list"):
-            system = _system(pattern)
-            entries = [system.info(pattern)] if system.isfile(pattern) else []
-            entries = entries or system.glob(pattern, detail=True).values()
-            names = [entry["name"] for entry in entries if system.isfile(entry["name"])]
+            names = _in_bucket(pattern) if "://" in pattern else _on_disk(pattern)
         if not names:
             raise PivotcompError(f"{pattern}: no file matches; for a folder, add /*")
-        found.update(map(system.unstrip_protocol, names) if "://" in pattern else names)
+        found.update(names)
     return sorted(found)
+
+
+def _on_disk(pattern: str) -> list[str]:
+    """As a shell would match it: no hidden files."""
+    pattern = os.path.expanduser(pattern)
+    names = [pattern] if os.path.isfile(pattern) else glob.glob(pattern, recursive=True)
+    return [os.path.abspath(name) for name in names if not os.path.isdir(name)]
+
+
+def _in_bucket(pattern: str) -> list[str]:
+    system = _system(pattern)
+    if system.isfile(pattern):
+        return [pattern]
+    entries = system.glob(pattern, detail=True).items()
+    return [system.unstrip_protocol(name) for name, entry in entries if entry["type"] == "file"]
 
 
 def digest(path: str) -> str:
@@ -77,9 +91,9 @@ class Folder:
     def __str__(self) -> str:
         return self.path
 
-    def holds(self, path: str) -> bool:
-        """Whether a name from `find_files` is inside it."""
-        return path.startswith(f"{self.path}/")
+    def has(self, name: str) -> bool:
+        with _reporting(f"{self}/{name}", "find"):
+            return bool(self._system.exists(f"{self}/{name}"))
 
     def names(self) -> set[str]:
         """Of what it holds; none if it is not there yet."""
@@ -97,16 +111,16 @@ class Folder:
 
     def write(self, name: str, text: str) -> None:
         """An upload is atomic by itself. On a disk, the bytes are there before the name is."""
-        path = f"{self}/{name}"
+        path, data = f"{self}/{name}", text.encode(errors="backslashreplace")  # as JSON would
         with _reporting(path, "write"):
             if not self._is_local:
-                self._system.pipe_file(path, text.encode())
+                self._system.pipe_file(path, data)
                 return
             os.makedirs(os.path.dirname(path), exist_ok=True)
             temporary = f"{self}/.{uuid.uuid4().hex}{_UNFINISHED}"
             try:
                 with open(temporary, "wb") as stream:
-                    stream.write(text.encode())
+                    stream.write(data)
                     stream.flush()
                     os.fsync(stream.fileno())
                 os.replace(temporary, path)
@@ -117,6 +131,6 @@ class Folder:
     def remove_unfinished(self) -> None:
         """Deletes what a killed run was writing."""
         for name in self.names():
-            if name.startswith(".") and name.endswith(_UNFINISHED):
+            if re.fullmatch(rf"\.[0-9a-f]{{32}}\{_UNFINISHED}", name):
                 with _reporting(f"{self}/{name}", "delete"):
                     self._system.rm_file(f"{self}/{name}")

@@ -3,6 +3,8 @@
 import argparse
 import contextlib
 import logging
+import signal
+import socket
 from collections.abc import Iterator
 
 from pivotcomp.cli.process import cache_compilations
@@ -32,8 +34,12 @@ def joined(args: argparse.Namespace, *, in_step: bool) -> Iterator[Hosts]:
     if not (args.distributed or by_hand):
         yield ALONE
         return
+    if by_hand and args.host_id == 0:
+        _check_port(args.coordinator)
     import jax
 
+    # Python would wait for the other hosts on its way out. Nothing is ever left half-written.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     jax.config.update("jax_enable_preemption_service", in_step)
     try:
         jax.distributed.initialize(
@@ -69,6 +75,15 @@ def _cache_own_compilations(host: int) -> None:
     if folder := jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", f"{folder}/host-{host}")
         global_state.process_id = 0  # The devices exist by now, and keep their own index.
+
+
+def _check_port(address: str) -> None:
+    """JAX crashes if its port is taken."""
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_server((host if address.startswith(_LOOPBACK[:2]) else "", int(port))).close()
+    except OSError as error:
+        raise PivotcompError(f"cannot listen at {address}: {first_line(error)}") from None
 
 
 def _check(args: argparse.Namespace) -> bool:

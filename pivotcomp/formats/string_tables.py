@@ -10,7 +10,7 @@ from typing import Any
 from pivotcomp import languages
 from pivotcomp.compression.budget import Budget
 from pivotcomp.errors import UsageError
-from pivotcomp.files import Line, TextFile
+from pivotcomp.files import Line, TextFile, plain_suffix
 from pivotcomp.formats.jobs import Done, Job, Outcome, unchanged
 from pivotcomp.formats.markup import HTML_TAG, Marked, Piece, html_tag, scan
 from pivotcomp.formats.prose import shorten
@@ -36,6 +36,11 @@ class _Record:
     budget: Budget | None
     lang: str | None
     keep: tuple[str, ...]
+
+
+def is_string_table(path: str) -> bool:
+    """By its name."""
+    return plain_suffix(path) in SUFFIXES
 
 
 def read(file: TextFile, budget: Budget | None, needs_budget: bool) -> Iterator[Job | str]:

@@ -7,6 +7,8 @@ from pivotcomp.files import StrPath, display_name
 from pivotcomp.tightening.rows import Row, read_rows
 
 _HEADINGS = {"phrase", "long", "from", "source", "original", "term", "long form", "full form"}
+_HEADINGS |= {"word", "wort", "mot"}
+_NEW_HEADINGS = {"replacement", "short", "short form", "to", "target", "abbreviation", "paraphrase"}
 
 
 class Pair(NamedTuple):
@@ -19,12 +21,16 @@ class Pair(NamedTuple):
 def read_pairs(path: StrPath) -> list[Pair]:
     """The pairs of a two-column file. Rows that begin `# `, and a header, are passed over."""
     name, rows, width = display_name(path), _rows(path), 2
+    old, new = 0, 1
     filled = [(number, cells) for number, cells in rows if len(cells) > 1]
-    if filled and filled[0][1][0].lower() in _HEADINGS:
+    header = [cell.lower() for cell in filled[0][1]] if filled else [""]
+    olds, news = ([i for i, x in enumerate(header) if x in h] for h in (_HEADINGS, _NEW_HEADINGS))
+    if olds and (olds[0] == 0 or news):
+        old, new = olds[0], news[0] if news else 1
         # What stands above a header is a title, and a header may name a column of notes.
         width, rows = len(filled[0][1]), [row for row in rows if row[0] > filled[0][0]]
     for number, cells in rows:
-        if not (2 <= len(cells) <= width and all(cells[:2])):
+        if not (max(old, new) < len(cells) <= width and cells[old] and cells[new]):
             raise PivotcompError(
                 f"{name}, line {number}: expected a phrase and its replacement, with a tab, comma "
                 f"or semicolon between, but found {sum(map(bool, cells))} filled cells; a title "
@@ -32,7 +38,7 @@ def read_pairs(path: StrPath) -> list[Pair]:
             )
     if not rows:
         raise PivotcompError(f"{name}: holds no pairs")
-    return [Pair(cells[0], cells[1]) for _, cells in rows]
+    return [Pair(cells[old], cells[new]) for _, cells in rows]
 
 
 def _rows(path: StrPath) -> list[Row]:

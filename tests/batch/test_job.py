@@ -5,7 +5,9 @@ import gzip
 import json
 import os
 import random
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -68,7 +70,8 @@ def test_a_rerun_does_only_the_missing_shards(decode, corpus, tmp_path):
     inode = kept.stat().st_ino
     (tmp_path / "out" / "part-00001.jsonl").unlink()
     (tmp_path / "out" / "part-00004.jsonl").unlink()
-    assert decode("--batch-size=3")[0] == 0
+    shutil.rmtree(tmp_path / "out" / "counts")
+    assert decode("--batch-size=3", "--encoding=UTF-8")[1].startswith("pivotcomp: 20 shortened")
     assert records(tmp_path / "out") == before and kept.stat().st_ino == inode
 
 
@@ -121,6 +124,7 @@ def test_a_bad_line_gets_an_error_record(decode, tmp_path):
     errors = [r for r in found if r["status"] == "error"]
     assert all(cause in r["error"] for cause, r in zip(causes, errors, strict=True))
     assert [r["line"] for r in errors] == [1, 3, 4, 3, 4] and found[5]["id"] == 7
+    assert [record["text"] for record in errors[3:]] == [None, "x y z"]
 
 
 def test_a_full_disk_leaves_no_shard_that_looks_complete(decode, corpus, tmp_path, monkeypatch):
@@ -206,3 +210,28 @@ def test_a_failure_on_one_host_ends_all(hosts, tmp_path):
         [*DECODE, f"--input={tmp_path}/*.*", f"--output={tmp_path}/o", *PREFIX], 2
     ):
         assert "host 1: " in process.communicate()[1] and process.returncode == 1
+
+
+def test_a_pattern_matches_as_in_a_shell(command, tmp_path, monkeypatch):
+    for name in "[x]/a.txt", "[x]/.hidden.txt", "[x]/out/b.txt", "x/a.txt":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    monkeypatch.chdir(tmp_path / "[x]")
+    for _ in range(2):
+        assert command("--input=**/*", "--output=out", *PREFIX, entry=main)[0] == 0
+    assert [r["source"] for r in records(Path("out"))] == ["[x]/a.txt", "[x]/out/b.txt"]
+
+
+def test_hosts_must_share_the_output(hosts, tmp_path):
+    (tmp_path / "a.txt").write_text("one two three\nfour five six\n")
+    job = [*DECODE, f"--input={tmp_path}/a.txt", "--shard-lines=1", *PREFIX]
+    own_output = ["sh", "-c", f'exec "$@" --output={tmp_path}/$$', "sh"]
+    for process in hosts([*own_output, *job], 2):
+        assert "must share the output" in process.communicate()[1] and process.returncode == 1
+
+
+def test_a_port_that_is_taken_gets_one_line(decode):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"--coordinator=127.0.0.1:{taken.getsockname()[1]}"
+        status, line = decode(address, "--hosts=2", "--host-id=0")
+    assert status == 1 and "cannot listen" in line

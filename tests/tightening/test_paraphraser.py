@@ -166,3 +166,10 @@ def test_prefix():
     assert shorten("prefix", text, 14, unit="bytes") == "Où est le"
     assert shorten("prefix", text, 2, unit="words") == "Où est"
     assert shorten("prefix", text, 1) == shorten("prefix", text, 14, [(15, 19)]) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["phrase,note,replacement\nvessel,at sea,ship\n", "Short,Long\nship,vessel\n"]
+)
+def test_a_header_says_which_column_is_which(pairs, text):
+    assert read_pairs(pairs(text)) == [("vessel", "ship")]
