@@ -112,11 +112,16 @@ class CGRU(nn.Module):
 
     Beside `params` it reads the variable `constants/piece_lengths`, [2, vocabulary]: what each
     piece adds to the length when it comes first, and when it comes later.
+
+    Attributes:
+        first_row: where these rows start in the whole batch. Dropout is drawn by row number, so
+            it does not depend on how a batch is split among devices.
     """
 
     architecture: Architecture
     dropout: float = 0.0
     dtype: DTypeLike = jnp.float32
+    first_row: Array | int = 0
 
     @property
     def token_bytes(self) -> int:
@@ -144,7 +149,6 @@ class CGRU(nn.Module):
         self.read_hidden = Projection((e,), dtype=dtype)
         self.read_previous = Projection((e,), dtype=dtype)
         self.read_context = Projection((e,), dtype=dtype)
-        self.drop = nn.Dropout(self.dropout, deterministic=False)
 
     def __call__(self, source: Array, mask: Array, target: Array, give_length: Array) -> Array:
         """Logits [batch, target, vocabulary] for each target piece, given those before it.
@@ -178,7 +182,7 @@ class CGRU(nn.Module):
         """Reads sources [batch, source] and starts `beam` hypotheses for each (equation 7)."""
         del steps  # The state does not grow.
         table = self.target_embedding if self.architecture.tied else self.source_embedding
-        annotations = self.encoder(self.drop(table(source)), mask)
+        annotations = self.encoder(self._drop(table(source)), mask)
         count = jnp.maximum(mask.sum(axis=1, keepdims=True), 1)
         summary = (annotations.sum(axis=1, dtype=jnp.float32) / count).astype(self.dtype)
         if self.architecture.length_input != "none":
@@ -226,7 +230,8 @@ class CGRU(nn.Module):
         self, tokens: Array, first: Array, remaining: Array, length_given: Array
     ) -> Array:
         first = jnp.broadcast_to(first, tokens.shape)
-        embedded = self.drop(jnp.where(first[..., None], 0, self.target_embedding(tokens)))
+        embedded = jnp.where(first[..., None], 0, self.target_embedding(tokens))
+        embedded = self._drop(embedded, row_axis=1)  # Training has them as [target, batch].
         if self.architecture.length_input == "remaining":
             embedded += self.remaining_length(remaining, length_given)
         return embedded
@@ -246,4 +251,16 @@ class CGRU(nn.Module):
             + self.read_context(context)[0]
         )
         table = self.target_embedding if self.architecture.tied else self.output_embedding
-        return table.attend(self.drop(readout)).astype(jnp.float32) + self.output_bias[None, None]
+        return table.attend(self._drop(readout)).astype(jnp.float32) + self.output_bias[None, None]
+
+    def _drop(self, inputs: Array, row_axis: int = 0) -> Array:
+        if not self.dropout:
+            return inputs
+        key, kept = self.make_rng("dropout"), 1 - self.dropout
+
+        def of_one_row(row: Array, values: Array) -> Array:
+            keep = jax.random.bernoulli(jax.random.fold_in(key, row), kept, values.shape)
+            return jnp.where(keep, values / kept, 0)
+
+        rows = self.first_row + jnp.arange(inputs.shape[row_axis])
+        return jax.vmap(of_one_row, (0, row_axis), row_axis)(rows, inputs)

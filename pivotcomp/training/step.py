@@ -1,6 +1,7 @@
 """The loss, the optimiser and the jitted steps."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +17,8 @@ from pivotcomp.translators.packs import cgru_variables, initial_params
 from pivotcomp.translators.vocabulary import PAD, Vocabulary
 
 _FINAL_RATE_SHARE = 0.02
+
+_Sums = TypeVar("_Sums")
 
 
 class TrainState(NamedTuple):
@@ -35,7 +38,9 @@ class Totals(NamedTuple):
 class Steps:
     """The compiled steps of one configuration. Both directions share them.
 
-    Batches are split over the mesh, and the state is replicated.
+    Batches are split over the mesh, and the state is replicated. Each device works on its own rows,
+    and a step has one sum over devices. Left to itself, XLA would sum the recurrent weights'
+    gradients at every position of the sentence.
 
     Attributes:
         rows: of a whole batch, with those that only make it divide among the devices.
@@ -45,7 +50,7 @@ class Steps:
         self.architecture = Architecture(vocabulary_size=vocabulary.size, **config.model)
         self.network = CGRU(self.architecture, dtype=jnp.dtype(config.precision))
         self.rows = -(-config.batch_size // mesh.size) * mesh.size
-        self._config, self._vocabulary = config, vocabulary
+        self._config, self._vocabulary, self._mesh = config, vocabulary, mesh
         self._optimiser = optax.chain(
             optax.clip_by_global_norm(config.clip_norm), optax.adam(_schedule(config))
         )
@@ -71,25 +76,52 @@ class Steps:
     def _train(
         self, state: TrainState, batch: Batch, key: Array, step: Array
     ) -> tuple[TrainState, Totals]:
-        config = self._config
-        length_key, dropout_key = jax.random.split(jax.random.fold_in(key, step))
-        give_length = jax.random.uniform(length_key, (self.rows,)) >= config.withhold_length
+        gradients, totals = self._summed(
+            self._gradients, batch, state.params, jax.random.fold_in(key, step)
+        )
+        updates, optimiser = self._optimiser.update(gradients, state.optimiser)
+        return TrainState(optax.apply_updates(state.params, updates), optimiser), totals
+
+    def _gradients(self, batch: Batch, params: Tree, key: Array) -> tuple[Tree, Totals]:
+        """Of one device's rows."""
+        config, rows = self._config, len(batch.source)
+        first_row = jax.lax.axis_index(self._mesh.axis_names) * rows
+        length_key, dropout_key = jax.random.split(key)
+        draws = jax.random.uniform(length_key, (self.rows,))
+        give_length = jax.lax.dynamic_slice_in_dim(draws, first_row, rows) >= config.withhold_length
         give_length |= batch.lengthened
-        network = self.network.clone(dropout=config.dropout)
+        network = self.network.clone(dropout=config.dropout, first_row=first_row)
 
         def objective(params: Tree) -> tuple[Array, Totals]:
             totals, uniform = self._losses(network, params, batch, give_length, dropout_key)
             smoothed = totals.loss + config.label_smoothing * (uniform - totals.loss)
             return smoothed / config.batch_size, totals
 
-        gradients, totals = jax.grad(objective, has_aux=True)(state.params)
-        updates, optimiser = self._optimiser.update(gradients, state.optimiser)
-        return TrainState(optax.apply_updates(state.params, updates), optimiser), totals
+        return jax.grad(objective, has_aux=True)(params)
 
     def _evaluate(self, params: Tree, batch: Batch) -> Totals:
         """The loss of free translation: no reference's length is seen."""
-        withheld = jnp.zeros(self.rows, bool)
-        return self._losses(self.network, params, batch, withheld, jax.random.key(0))[0]
+
+        def totals(batch: Batch, params: Tree) -> Totals:
+            withheld = jnp.zeros(len(batch.source), bool)
+            return self._losses(self.network, params, batch, withheld, jax.random.key(0))[0]
+
+        return self._summed(totals, batch, params)
+
+    def _summed(self, function: Callable[..., _Sums], batch: Batch, *shared: Tree) -> _Sums:
+        """The sum over devices of `function(a device's rows, *shared)`."""
+        axes, whole = self._mesh.axis_names, PartitionSpec()
+
+        def on_one_device(rows: Batch, shared: Tree) -> _Sums:
+            return jax.lax.psum(function(rows, *shared), axes)
+
+        return jax.shard_map(
+            on_one_device,
+            mesh=self._mesh,
+            in_specs=(self._split.spec, whole),
+            out_specs=whole,
+            check_vma=False,  # With the check, the gradient would bring its own sums back.
+        )(batch, shared)
 
     def _losses(
         self, network: CGRU, params: Tree, batch: Batch, give_length: Array, key: Array

@@ -32,7 +32,8 @@ def first_steps(devices, precision):
         state, totals = steps.train(state, batch, key, step)
         losses.append(float(totals.loss))
     assert {leaf.dtype for leaf in jax.tree.leaves(state.params)} == {np.dtype("float32")}
-    return losses, (steps.network, variables, batch)
+    program = steps.train.lower(state, batch, key, 0).compile().as_text()
+    return losses, (steps.network, variables, batch), program
 
 
 @pytest.fixture(scope="module")
@@ -41,15 +42,19 @@ def one_device():
 
 
 def test_the_loss_is_the_negative_log_likelihood_of_the_real_tokens(one_device):
-    losses, (network, variables, (source, target, _)) = one_device
+    losses, (network, variables, (source, target, _)), _ = one_device
     logits = jax.jit(network.apply)(variables, source, source > 0, target, np.zeros(3, bool))
     chosen = np.take_along_axis(log_softmax(logits, axis=-1), target[..., None], -1)[..., 0]
     assert losses[0] == pytest.approx(-chosen[target > 0].sum(), rel=1e-5)
     assert losses[-1] < 0.8 * losses[0]
 
 
-def test_two_devices_and_a_padding_row_give_the_same_losses(one_device):
-    assert first_steps(2, "float32")[0] == pytest.approx(one_device[0], rel=1e-3)
+def test_two_devices_and_a_padding_row_give_the_same_losses_from_one_sum(one_device):
+    losses, _, program = first_steps(2, "float32")
+    assert losses == pytest.approx(one_device[0], rel=1e-3)
+    (exchange,) = [line for line in program.splitlines() if " all-reduce(" in line][:1]
+    assert "while" not in exchange
+    assert program.count(" all-reduce(") <= 2  # The floats, and the count of tokens.
 
 
 def test_bfloat16_follows_float32_loosely(one_device):
