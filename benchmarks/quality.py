@@ -100,7 +100,7 @@ def run_set(args: argparse.Namespace, name: str, items: list[Item]) -> Report:
         stream.writelines(f"{output}\n" for output in outputs)
     report = evaluate(items, outputs, recipe=TASKS[name].recipe, judges=args.judges)
     report["missed"] = _percent([result["status"] == "missed" for result in results])
-    long = [result for result in results if len(result["source"].split()) >= args.words]
+    long = [r for s, r in zip(sources, results, strict=True) if len(s.split()) >= args.words]
     report["shortened"] = _percent([result["status"] == "shortened" for result in long])
     report["prefixes"] = _percent(list(map(_is_prefix, sources, outputs)))
     write_json(args.out / f"{name}.report.json", report)

@@ -33,8 +33,10 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def smoke_command():
-    config = ["--config=configs/en_fr.py:smoke", "--config.pack.dtype=float32"]
-    return [sys.executable, "-m", "pivotcomp.train", *config, "--config.dropout=0.05"]
+    changes = {"pack.dtype": "float32", "dropout": 0.05, "log_every": 25, "evaluate_every": 100}
+    changes |= {"max_steps": 200, "decay_steps": 200}
+    options = [f"--config.{name}={value}" for name, value in changes.items()]
+    return [sys.executable, "-m", "pivotcomp.train", "--config=configs/en_fr.py:smoke", *options]
 
 
 @pytest.fixture(scope="session")

@@ -23,21 +23,22 @@ def preempt(process, workdir, step):
 def test_two_hosts_train_as_one_and_a_preempted_run_goes_on_with_fewer_devices(
     toy_workdir, smoke_command, hosts, tmp_path
 ):
-    command = [*smoke_command, f"--workdir={tmp_path}", "--config.evaluate_every=50"]
+    command = [*smoke_command, f"--workdir={tmp_path}", "--config.evaluate_every=25"]
     first, second = hosts(command, 2)
-    preempt(second, tmp_path, 100)
+    preempt(second, tmp_path, 50)
     (_, said), (_, quiet) = first.communicate(), second.communicate()
     assert (first.returncode, second.returncode) == (143, 143), said + quiet
     assert "dev loss" in said and "dev loss" not in quiet
     stopped = max(losses(tmp_path))
     assert f"checkpoint at step {stopped};" in said
 
+    later = stopped // 25 * 25 + 50
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as alone:
-        preempt(alone, tmp_path, stopped // 50 * 50 + 100)
+        preempt(alone, tmp_path, later)
         assert f"going on from step {stopped}" in alone.communicate()[1]
     assert alone.returncode == 143
 
     ours, expected = losses(tmp_path), losses(toy_workdir)
-    assert ours[50] == pytest.approx(expected[50], abs=2e-3)
-    for step in 100, stopped // 50 * 50 + 100:  # Rounding grows as training goes on.
+    assert ours[25] == pytest.approx(expected[25], abs=2e-3)
+    for step in 50, later:  # Rounding grows as training goes on.
         assert ours[step] == pytest.approx(expected[step], rel=0.1)

@@ -33,8 +33,8 @@ def test_a_work_directory_is_a_model(toy_workdir):
 
 
 def test_a_killed_run_ends_with_the_same_weights(toy_workdir, smoke_command, tmp_path):
-    command = [*smoke_command, f"--workdir={tmp_path}", "--config.checkpoint_every=70"]
-    for checkpoint in ("en-fr/checkpoints/70", "fr-en/checkpoints/210"):
+    command = [*smoke_command, f"--workdir={tmp_path}", "--config.checkpoint_every=55"]
+    for checkpoint in ("en-fr/checkpoints/55", "fr-en/checkpoints/110"):
         with subprocess.Popen(command) as process:
             while not (tmp_path / checkpoint).exists() and process.poll() is None:
                 time.sleep(0.02)
@@ -43,7 +43,9 @@ def test_a_killed_run_ends_with_the_same_weights(toy_workdir, smoke_command, tmp
     # Stopping for good at a checkpoint that was never evaluated still gives a pack.
     early = shutil.copytree(tmp_path, tmp_path.with_name("stopped-early"))
     subprocess.run([*command, f"--workdir={early}", "--config.max_steps=1"], check=True)
-    assert json.loads((early / "pack" / "pack.json").read_text())["dev"]["fr-en"]["step"] >= 210
+    losses = {r["step"]: r["dev_loss"] for r in metrics(early, "fr-en") if "dev_loss" in r}
+    packed = json.loads((early / "pack" / "pack.json").read_text())["dev"]["fr-en"]["step"]
+    assert max(losses) >= 110 and packed == min(losses, key=losses.get)
     resumed = subprocess.run(command, check=True, capture_output=True, text=True)
     assert "fr-en: going on from step" in resumed.stderr
     for file in (toy_workdir / "pack").iterdir():

@@ -52,9 +52,9 @@ def test_the_loss_is_the_negative_log_likelihood_of_the_real_tokens(one_device):
 def test_two_devices_and_a_padding_row_give_the_same_losses_from_one_sum(one_device):
     losses, _, program = first_steps(2, "float32")
     assert losses == pytest.approx(one_device[0], rel=1e-3)
-    (exchange,) = [line for line in program.splitlines() if " all-reduce(" in line][:1]
-    assert "while" not in exchange
-    assert program.count(" all-reduce(") <= 2  # The floats, and the count of tokens.
+    sums = [line for line in program.splitlines() if " all-reduce(" in line]
+    assert 1 <= len(sums) <= 2  # The floats, and the count of tokens.
+    assert not any("while" in line for line in sums)
 
 
 def test_bfloat16_follows_float32_loosely(one_device):
