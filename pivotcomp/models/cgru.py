@@ -149,6 +149,7 @@ class CGRU(nn.Module):
         self.read_hidden = Projection((e,), dtype=dtype)
         self.read_previous = Projection((e,), dtype=dtype)
         self.read_context = Projection((e,), dtype=dtype)
+        self.drop = nn.Dropout(self.dropout, deterministic=False)
 
     def __call__(self, source: Array, mask: Array, target: Array, give_length: Array) -> Array:
         """Logits [batch, target, vocabulary] for each target piece, given those before it.
@@ -256,11 +257,10 @@ class CGRU(nn.Module):
     def _drop(self, inputs: Array, row_axis: int = 0) -> Array:
         if not self.dropout:
             return inputs
-        key, kept = self.make_rng("dropout"), 1 - self.dropout
+        key = self.make_rng("dropout")
 
         def of_one_row(row: Array, values: Array) -> Array:
-            keep = jax.random.bernoulli(jax.random.fold_in(key, row), kept, values.shape)
-            return jnp.where(keep, values / kept, 0)
+            return self.drop(values, rng=jax.random.fold_in(key, row))
 
         rows = self.first_row + jnp.arange(inputs.shape[row_axis])
         return jax.vmap(of_one_row, (0, row_axis), row_axis)(rows, inputs)

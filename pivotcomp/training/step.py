@@ -1,7 +1,6 @@
 """The loss, the optimiser and the jitted steps."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,8 +16,6 @@ from pivotcomp.translators.packs import cgru_variables, initial_params
 from pivotcomp.translators.vocabulary import PAD, Vocabulary
 
 _FINAL_RATE_SHARE = 0.02
-
-_Sums = TypeVar("_Sums")
 
 
 class TrainState(NamedTuple):
@@ -76,14 +73,19 @@ class Steps:
     def _train(
         self, state: TrainState, batch: Batch, key: Array, step: Array
     ) -> tuple[TrainState, Totals]:
-        gradients, totals = self._summed(
-            self._gradients, batch, state.params, jax.random.fold_in(key, step)
-        )
+        whole = PartitionSpec()
+        gradients, totals = jax.shard_map(
+            self._gradients,
+            mesh=self._mesh,
+            in_specs=(self._split.spec, whole, whole),
+            out_specs=whole,
+            check_vma=False,  # With the check, the gradient would bring its own sums back.
+        )(batch, state.params, jax.random.fold_in(key, step))
         updates, optimiser = self._optimiser.update(gradients, state.optimiser)
         return TrainState(optax.apply_updates(state.params, updates), optimiser), totals
 
     def _gradients(self, batch: Batch, params: Tree, key: Array) -> tuple[Tree, Totals]:
-        """Of one device's rows."""
+        """Takes one device's rows, and gives the sums over all devices."""
         config, rows = self._config, len(batch.source)
         first_row = jax.lax.axis_index(self._mesh.axis_names) * rows
         length_key, dropout_key = jax.random.split(key)
@@ -97,31 +99,12 @@ class Steps:
             smoothed = totals.loss + config.label_smoothing * (uniform - totals.loss)
             return smoothed / config.batch_size, totals
 
-        return jax.grad(objective, has_aux=True)(params)
+        return jax.lax.psum(jax.grad(objective, has_aux=True)(params), self._mesh.axis_names)
 
     def _evaluate(self, params: Tree, batch: Batch) -> Totals:
         """The loss of free translation: no reference's length is seen."""
-
-        def totals(batch: Batch, params: Tree) -> Totals:
-            withheld = jnp.zeros(len(batch.source), bool)
-            return self._losses(self.network, params, batch, withheld, jax.random.key(0))[0]
-
-        return self._summed(totals, batch, params)
-
-    def _summed(self, function: Callable[..., _Sums], batch: Batch, *shared: Tree) -> _Sums:
-        """The sum over devices of `function(a device's rows, *shared)`."""
-        axes, whole = self._mesh.axis_names, PartitionSpec()
-
-        def on_one_device(rows: Batch, shared: Tree) -> _Sums:
-            return jax.lax.psum(function(rows, *shared), axes)
-
-        return jax.shard_map(
-            on_one_device,
-            mesh=self._mesh,
-            in_specs=(self._split.spec, whole),
-            out_specs=whole,
-            check_vma=False,  # With the check, the gradient would bring its own sums back.
-        )(batch, shared)
+        withheld = jnp.zeros(self.rows, bool)
+        return self._losses(self.network, params, batch, withheld, jax.random.key(0))[0]
 
     def _losses(
         self, network: CGRU, params: Tree, batch: Batch, give_length: Array, key: Array

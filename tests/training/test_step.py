@@ -32,8 +32,7 @@ def first_steps(devices, precision):
         state, totals = steps.train(state, batch, key, step)
         losses.append(float(totals.loss))
     assert {leaf.dtype for leaf in jax.tree.leaves(state.params)} == {np.dtype("float32")}
-    program = steps.train.lower(state, batch, key, 0).compile().as_text()
-    return losses, (steps.network, variables, batch), program
+    return losses, (steps.network, variables, batch), steps.train.lower(state, batch, key, 0)
 
 
 @pytest.fixture(scope="module")
@@ -50,9 +49,9 @@ def test_the_loss_is_the_negative_log_likelihood_of_the_real_tokens(one_device):
 
 
 def test_two_devices_and_a_padding_row_give_the_same_losses_from_one_sum(one_device):
-    losses, _, program = first_steps(2, "float32")
+    losses, _, lowered = first_steps(2, "float32")
     assert losses == pytest.approx(one_device[0], rel=1e-3)
-    sums = [line for line in program.splitlines() if " all-reduce(" in line]
+    sums = [line for line in lowered.compile().as_text().splitlines() if " all-reduce(" in line]
     assert 1 <= len(sums) <= 2  # The floats, and the count of tokens.
     assert not any("while" in line for line in sums)
 
