@@ -39,6 +39,6 @@ def test_two_hosts_train_as_one_and_a_preempted_run_goes_on_with_fewer_devices(
     assert alone.returncode == 143
 
     ours, expected = losses(tmp_path), losses(toy_workdir)
-    assert ours[25] == pytest.approx(expected[25], abs=2e-3)
-    for step in 50, later:  # Rounding grows as training goes on.
-        assert ours[step] == pytest.approx(expected[step], rel=0.1)
+    for step in 25, 50:
+        assert ours[step] == pytest.approx(expected[step], abs=2e-3)
+    assert ours[later] == pytest.approx(expected[later], rel=0.1)  # Rounding grows with training.
