@@ -34,7 +34,8 @@ def _run(argv: Sequence[str] | None) -> int:
         "--config",
         metavar="FILE[:VARIANT]",
         required=True,
-        help="configs/en_fr.py or configs/en_de.py, alone or with :small or :smoke; or your own",
+        help="configs/en_fr.py or configs/en_de.py, alone or with :small or :smoke; "
+        "configs/length_input.py:fr-en; or your own",
     )
     parser.add_argument("--workdir", type=Path, help="(default: runs/FILE-VARIANT)")
     parser.add_argument("--encoding", metavar="E", help="short for --config.data.encoding=E")
@@ -48,11 +49,12 @@ def _run(argv: Sequence[str] | None) -> int:
     if workdir.parts[:1] == ("gs:",):
         raise UsageError("--workdir must be a folder; mount the bucket, as launch/tpu.sh does")
     with cluster.joined(args, in_step=True) as hosts:
+        from pivotcomp.compression.examples import edit_down
         from pivotcomp.training.run import train
 
         logging.getLogger("absl").setLevel(logging.ERROR)
         cache_compilations()
-        train(config, workdir.expanduser(), hosts)
+        train(config, workdir.expanduser(), hosts, edit_down)
     return 0
 
 

@@ -9,6 +9,7 @@ import pivotcomp
 from pivotcomp.cli import (
     compress,
     evaluate,
+    export,
     models,
     paraphrases,
     study,
@@ -19,7 +20,18 @@ from pivotcomp.cli import (
 )
 from pivotcomp.cli.process import Parser, run_command
 
-COMMANDS = (compress, subtitles, translate, models, paraphrases, syntax, evaluate, tune, study)
+COMMANDS = (
+    compress,
+    subtitles,
+    translate,
+    models,
+    export,
+    paraphrases,
+    syntax,
+    evaluate,
+    tune,
+    study,
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -18,7 +18,7 @@ from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
 from pivotcomp.text import is_prose
 from pivotcomp.translators.loading import load_routes
-from pivotcomp.translators.packs import Pack, pack_folder
+from pivotcomp.translators.packs import Pack
 
 _PASSAGES_AT_ONCE = 1024
 
@@ -107,11 +107,9 @@ class Compressor:
                 raise UsageError("give either --model, or --forward and --backward")
             forward = backward = Pack(model).name
         there, back = (os.fspath(name) if name else None for name in (forward, backward))
-        if soft:
-            _check_length_input(back)
         method_for = load_method(self.lang, self._settings)  # A bad file fails before a download.
         self._routes = (
-            load_routes(self.lang, through, there, back, precision)
+            load_routes(self.lang, through, there, back, precision, soft)
             if self._settings.needs_translators
             else []
         )
@@ -201,14 +199,3 @@ def _as_list(sentences: Iterable[str]) -> list[str]:
     if isinstance(sentences, str):
         raise UsageError("give a list of sentences, not one string")
     return list(sentences)
-
-
-def _check_length_input(backward: str | None) -> None:
-    if (
-        not (backward and pack_folder(backward))
-        or Pack(backward).architecture.length_input == "none"
-    ):
-        raise UsageError(
-            f"--soft needs a model with a length input, and {backward or 'the default translator'} "
-            "has none; leave it out to steer by the hard budget, or name a pack with --model"
-        )

@@ -12,6 +12,7 @@ from jax.typing import DTypeLike
 
 from pivotcomp.models import positions
 from pivotcomp.models.attention import BLOCK, MASKED, Attention, KeysAndValues, Linear
+from pivotcomp.models.length import WITHHELD, LengthAdapter, countdown
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": nn.relu,
@@ -65,6 +66,15 @@ class Memory(NamedTuple):
     source: tuple[KeysAndValues, ...]
     source_bias: Array  # [rows, 1, 1, source]
     cache: tuple[KeysAndValues, ...]
+    length: Array  # [rows], as asked for
+    source_length: Array  # [rows]
+
+
+class State(NamedTuple):
+    """What one hypothesis carries from step to step."""
+
+    ancestors: Array  # [rows, beam, steps]: the slot that it descends from at each position
+    remaining: Array  # [rows, beam]
 
 
 def _ancestry(parents: Array) -> Array:
@@ -143,10 +153,16 @@ class Transformer(nn.Module):
 
     The encoder's layers are scanned, to keep compilation short. The decoder's are not: on a CPU
     a scan copies each layer's weights out of the stack, at every step.
+
+    Attributes:
+        length_rank: the width of the length input's adapters, or 0 for none. With them, it also
+            reads `constants`: `piece_lengths`, [2, target vocabulary], as the cGRU does;
+            `source_lengths`, [source vocabulary]; and `prompt_length`, all in characters.
     """
 
     config: TransformerConfig
     dtype: DTypeLike = jnp.float32
+    length_rank: int = 0
 
     @property
     def token_bytes(self) -> int:
@@ -172,21 +188,24 @@ class Transformer(nn.Module):
             self.encoder_norm, self.decoder_norm = config.norm(), config.norm()
             self.encoder_positions = nn.Embed(config.buckets, config.heads)
             self.decoder_positions = nn.Embed(config.buckets, config.heads)
+        if self.length_rank:
+            self.length = [LengthAdapter(self.length_rank) for _ in range(len(self.decoder) + 1)]
 
     def __call__(self, source: Array) -> Array:
         """The first logits. It reads every weight, so `init` can call it."""
-        memory, ancestors = self.encode(source, source >= 0, source[:, 0], 1, BLOCK)
-        return self.step(memory, ancestors, source[:, :1], jnp.int32(0))[0]
+        memory, state = self.encode(source, source >= 0, source[:, 0], 1, BLOCK)
+        return self.step(memory, state, source[:, :1], jnp.int32(0))[0]
+
+    def adapters(self) -> None:
+        """Reads the length input's weights and no others, for `init`."""
+        hidden, one = jnp.zeros((1, self.config.width)), jnp.ones(1)
+        for adapter in self.length:
+            adapter(hidden, hidden, countdown(one, one, one))
 
     def encode(
         self, source: Array, mask: Array, length: Array, beam: int, steps: int
-    ) -> tuple[Memory, Array]:
-        """Reads sources [rows, source].
-
-        A hypothesis's state is its ancestry, [rows, beam, steps]: the slot of the beam that it
-        descends from at each position.
-        """
-        del length  # These models have no length input.
+    ) -> tuple[Memory, State]:
+        """Reads sources [rows, source], and starts `beam` hypotheses for each."""
         config, rows = self.config, len(source)
         hidden, source_bias = self._read(source, mask)
         blocks = -(-steps // BLOCK)
@@ -195,15 +214,20 @@ class Transformer(nn.Module):
             source=tuple(layer.read_source(hidden) for layer in self.decoder),
             source_bias=source_bias,
             cache=tuple(KeysAndValues(empty, empty) for _ in self.decoder),
+            length=length,
+            source_length=self._source_length(source, mask),
         )
-        return memory, jnp.full((rows, beam, blocks * BLOCK), -1, jnp.int32)
+        ancestors = jnp.full((rows, beam, blocks * BLOCK), -1, jnp.int32)
+        return memory, State(ancestors, length[:, None].repeat(beam, 1))
 
     def step(
-        self, memory: Memory, ancestors: Array, tokens: Array, position: Array
-    ) -> tuple[Array, Memory, Array]:
+        self, memory: Memory, state: State, tokens: Array, position: Array
+    ) -> tuple[Array, Memory, State]:
         """Logits [rows, beam, vocabulary] at `position`, after `tokens` [rows, beam]."""
-        config, (_, beam, steps) = self.config, ancestors.shape
-        ancestors = ancestors.at[:, :, position].set(jnp.arange(beam, dtype=jnp.int32)[None])
+        config, (_, beam, steps) = self.config, state.ancestors.shape
+        ancestors = state.ancestors.at[:, :, position].set(jnp.arange(beam, dtype=jnp.int32)[None])
+        remaining = state.remaining - self._written(tokens, position)
+        nudged = self._length_input(remaining, memory.length, memory.source_length)
         hidden = self.target_embedding(jnp.where(position == 0, config.start, tokens))
         hidden *= config.embedding_scale
         if not config.t5:
@@ -211,15 +235,15 @@ class Transformer(nn.Module):
             hidden += signal.astype(self.dtype)[None, None]
         bias, caches = self._self_bias(ancestors, position), []
         for index, layer in enumerate(self.decoder):
-            hidden, cache = layer.decode(hidden, memory, index, bias, position)
+            hidden, cache = layer.decode(nudged(hidden, index), memory, index, bias, position)
             caches.append(cache)
-        return self._logits(hidden), memory._replace(cache=tuple(caches)), ancestors
+        logits = self._logits(nudged(hidden, len(caches)))
+        return logits, memory._replace(cache=tuple(caches)), State(ancestors, remaining)
 
     def read_tree(
         self, source: Array, mask: Array, length: Array, tokens: Array, parents: Array
     ) -> Array:
         """Logits [rows, nodes, vocabulary] after each prefix of a tree, all at once."""
-        del length
         config, nodes = self.config, tokens.shape[1]
         encoded, source_bias = self._read(source, mask)
         visible = _ancestry(parents)
@@ -232,9 +256,42 @@ class Transformer(nn.Module):
             bias += self.decoder_positions(buckets).transpose(0, 3, 1, 2)
         else:
             hidden += positions.sinusoids(nodes, config.width)[depths].astype(self.dtype)
-        for layer in self.decoder:
-            hidden = layer.decode_all(hidden, encoded, source_bias, bias)
-        return self._logits(hidden)
+        remaining = length[:, None] - (visible * self._written(tokens, depths)[:, None]).sum(-1)
+        nudged = self._length_input(remaining, length, self._source_length(source, mask))
+        for index, layer in enumerate(self.decoder):
+            hidden = layer.decode_all(nudged(hidden, index), encoded, source_bias, bias)
+        return self._logits(nudged(hidden, len(self.decoder)))
+
+    def _source_length(self, source: Array, mask: Array) -> Array:
+        if not self.length_rank:
+            return jnp.zeros(len(source), jnp.int32)
+        lengths = self.get_variable("constants", "source_lengths")[source] * mask
+        return lengths.sum(axis=1) - self.get_variable("constants", "prompt_length")
+
+    def _written(self, tokens: Array, counts: Array) -> Array:
+        """What each token adds to the length, if it is the last of so many."""
+        if not self.length_rank:
+            return jnp.zeros_like(tokens)
+        lengths = self.get_variable("constants", "piece_lengths")
+        return jnp.where(counts == 0, 0, lengths[jnp.clip(counts - 1, 0, 1), tokens])
+
+    def _length_input(
+        self, remaining: Array, length: Array, source_length: Array
+    ) -> Callable[[Array, int], Array]:
+        """Applies the adapter before a layer, or after the last. A withheld length adds nothing."""
+        if not self.length_rank:
+            return lambda hidden, _: hidden
+        told = countdown(remaining, length[:, None], source_length[:, None])
+        given = (length != WITHHELD)[:, None, None]
+
+        def nudged(hidden: Array, index: int) -> Array:
+            normalised = hidden  # Marian's layers end with a norm.
+            if self.config.t5:
+                norms = [*(layer.source_norm for layer in self.decoder), self.decoder_norm]
+                normalised = norms[index](hidden)
+            return jnp.where(given, hidden + self.length[index](hidden, normalised, told), hidden)
+
+        return nudged
 
     def _read(self, source: Array, mask: Array) -> tuple[Array, Array]:
         """The encoder's output, and the bias that hides its padding."""

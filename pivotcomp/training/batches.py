@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import grain
 import numpy as np
@@ -21,7 +21,7 @@ class Example(NamedTuple):
 
     source: Sequence[int] | np.ndarray
     target: Sequence[int] | np.ndarray
-    lengthened: bool = False
+    told: bool = False
 
     @property
     def length(self) -> int:
@@ -29,30 +29,48 @@ class Example(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Source and target are padded alike, so that each bucket compiles once."""
+    """Each shape compiles once."""
 
-    source: np.ndarray  # [batch, length]
-    target: np.ndarray  # [batch, length]
-    lengthened: np.ndarray  # [batch]: rows that cannot be translated without their length
+    source: Any  # [batch, source]
+    target: Any  # [batch, target]
+    told: Any  # [batch]: rows that must be told their length, as the target leaves something out
 
 
-def pad(examples: Sequence[Example], rows: Sequence[int], buckets: Sequence[int]) -> Batch:
+def pad(
+    examples: Sequence[Example],
+    rows: Sequence[int],
+    buckets: Sequence[int],
+    padding: int = PAD,
+    alike: bool = True,
+) -> Batch:
     """One host's rows of a batch, padded to the shortest bucket that holds every host's.
 
-    A corpus is mapped from its file, so the other hosts' tokens are never read.
+    A corpus is mapped from its file, so the other hosts' tokens are never read. Padding the two
+    sides `alike` makes fewer shapes.
     """
-    longest = max(example.length for example in examples)
-    shape = 2, len(rows), min(bucket for bucket in buckets if bucket >= longest)
-    (source, target), lengthened = np.full(shape, PAD, np.int32), np.zeros(len(rows), bool)
+    longest = np.max([(len(example.source), len(example.target)) for example in examples], axis=0)
+    source, target = (
+        np.full(
+            (len(rows), min(bucket for bucket in buckets if bucket >= length)), padding, np.int32
+        )
+        for length in (longest.max().repeat(2) if alike else longest)
+    )
+    told = np.zeros(len(rows), bool)
     for row, example in enumerate(examples[rows[0] : rows[-1] + 1]):
         source[row, : len(example.source)] = example.source
         target[row, : len(example.target)] = example.target
-        lengthened[row] = example.lengthened
-    return Batch(source, target, lengthened)
+        told[row] = example.told
+    return Batch(source, target, told)
 
 
 def training_batches(
-    corpus: Corpus, config: ConfigDict, *, backward: bool, rows: Sequence[int], step: int
+    corpus: Corpus,
+    config: ConfigDict,
+    *,
+    backward: bool,
+    rows: Sequence[int],
+    step: int,
+    padding: int = PAD,
 ) -> Iterator[Batch]:
     """Batches without end, from `step` on. The corpus is reshuffled for every epoch.
 
@@ -60,6 +78,8 @@ def training_batches(
     shuffled in turn: little padding, and no drift from short to long.
     """
     shuffled = grain.MapDataset.range(len(corpus)).shuffle(config.seed).repeat()
+    edited = corpus.edited[backward]
+    shuffled_edited = grain.MapDataset.range(len(edited) or 1).shuffle(config.seed).repeat()
     size, order = config.batch_size, -1 if backward else 1
     count = min(max(len(corpus) // size, 1), _BATCHES_SORTED_TOGETHER)
     first_window, skip = divmod(step, count)
@@ -71,9 +91,20 @@ def training_batches(
         examples = [Example(source, target) for source, target in pairs]
         if config.lengthen:
             examples = _lengthen_some(examples, config, random)
+        # The first of a window give way, so that the edited pairs too are read in epochs.
+        places = int(config.shorten * len(examples)) if len(edited) else 0
+        for place in range(places):
+            source, target = edited[shuffled_edited[window * places + place]]
+            examples[place] = Example(source, target, told=True)
         examples.sort(key=lambda example: example.length)
         for start in starts:
-            yield pad(examples[start : start + size], rows, config.data.buckets)
+            yield pad(
+                examples[start : start + size],
+                rows,
+                config.data.buckets,
+                padding,
+                not config.checkpoint,
+            )
         skip = 0
 
 
@@ -83,7 +114,7 @@ def _lengthen_some(
     donors = (np.asarray(example.source) for example in examples[:_DONORS])
     lengthener = Lengthener(donors, max(config.data.buckets))
     return [
-        Example(lengthener.lengthen(example.source, random), example.target, lengthened=True)
+        Example(lengthener.lengthen(example.source, random), example.target, told=True)
         if random.random() < config.lengthen
         else example
         for example in examples

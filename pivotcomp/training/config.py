@@ -8,6 +8,7 @@ from ml_collections import ConfigDict
 
 from pivotcomp.errors import UsageError
 from pivotcomp.models.cgru import LENGTH_INPUTS, TYPICAL_LENGTHS
+from pivotcomp.translators import routes
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -19,7 +20,9 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     config.pivot = pivot  # the second
     config.direction = "both"  # or `forward` or `backward`, to train the two side by side
     config.seed = 0
-    config.start_from = ""  # a pack whose vocabulary and weights to train further
+    config.start_from = ""  # a pack, with its vocabulary, or a length input, to train further
+    config.checkpoint = ""  # a published translator: train only a length input for it, and no cGRU
+    config.length_rank = 24  # the width of that length input
 
     config.data = data = ConfigDict()
     data.train = ""  # FILE.tsv, or FILE.lang,FILE.pivot; replaces the TFDS corpus
@@ -33,6 +36,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     data.vocabulary_sample = 1_000_000  # pairs that the vocabulary is learnt from
     data.buckets = (16, 24, 32, 48, 64, 100)  # padded lengths; longer pairs are left out
     data.dev_pairs = 3000  # at most
+    data.edited_pairs = 20_000  # at most, for each direction; see `shorten`
 
     config.model = model = ConfigDict()
     model.embedding_size = 512
@@ -43,6 +47,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
 
     config.withhold_length = 0.3  # the share of pairs that teach free translation
     config.lengthen = 0.0  # the share of pairs whose source gets extra words to leave out
+    config.shorten = 0.0  # the share of pairs whose target is edited down, by its syntax
     config.dropout = 0.0
     config.label_smoothing = 0.0
     config.precision = "float32"  # or `bfloat16`; the weights stay float32
@@ -64,6 +69,31 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     pack.card = ""  # what the model is good for
     pack.data = ""  # what it was trained on; the file's or data set's name if empty
     pack.licence = ""  # of that data
+    return config
+
+
+def frozen_config(direction: str) -> ConfigDict:
+    """Fits a length input to the default translator of a direction such as `fr-en`, on a CPU."""
+    source, _, target = direction.lower().partition("-")
+    if not target:
+        raise UsageError(f"no variant :{direction}; name a direction, such as :fr-en")
+    backward = target == routes.ENGLISH
+    config = paper_config(*((target, source) if backward else (source, target)))
+    config.data.update(buckets=(20, 28, 40, 56), dev_pairs=64, edited_pairs=4000)
+    config.update(
+        checkpoint=routes.default_checkpoint(source, target),
+        direction="backward" if backward else "forward",
+        withhold_length=0.0,
+        shorten=0.8,
+        batch_size=8,
+        learning_rate=6e-3,
+        warmup_steps=20,
+        decay_steps=600,
+        max_steps=600,
+        log_every=20,
+        checkpoint_every=100,
+        evaluate_every=600,
+    )
     return config
 
 
@@ -129,7 +159,7 @@ _CHOICES = {
     "model.length_unit": tuple(TYPICAL_LENGTHS),
     "pack.dtype": ("float32", "float16"),
 }
-_SHARES = ("withhold_length", "lengthen", "dropout", "label_smoothing")
+_SHARES = ("withhold_length", "lengthen", "shorten", "dropout", "label_smoothing")
 _MAY_BE_ZERO = ("seed", "warmup_steps", "decay_steps", *_SHARES)
 
 
@@ -151,7 +181,11 @@ def check(config: ConfigDict) -> None:
             raise UsageError(f"--config.{name} must be {wanted}, not {value!r}")
     if config.lang == config.pivot:
         raise UsageError(f"--config.lang and --config.pivot are both {config.lang}")
-    if not config.withhold_length and config.model.length_input != "none":
+    if config.checkpoint and config.direction == "both":
+        raise UsageError("a length input serves one direction; set --config.direction to it")
+    if config.checkpoint and not (config.data.train or config.data.tfds):
+        raise UsageError("name a bitext with --config.data.train")
+    if not (config.withhold_length or config.checkpoint) and config.model.length_input != "none":
         raise UsageError("--config.withhold_length must be above 0, or no pivot can be written")
     if config.lengthen and config.model.length_input == "none":
         raise UsageError("--config.lengthen needs a model with a length input")

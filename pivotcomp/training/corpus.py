@@ -13,34 +13,45 @@ from tqdm import tqdm
 from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.files import atomic_write
 from pivotcomp.training.bitext import Pair, read_bitext
+from pivotcomp.training.edited import Edit, edited_pairs
+from pivotcomp.training.tokens import TokenPairs, write_token_pairs
 from pivotcomp.translators.packs import Pack
 from pivotcomp.translators.vocabulary import Vocabulary, train_vocabulary
 
 logger = logging.getLogger(__name__)
 
-_VOCABULARY, _TOKENS, _OFFSETS, _DEV = "vocabulary.model", "tokens.bin", "offsets.bin", "dev.tsv"
+Encoders = tuple[Callable[[str], list[int]], Callable[[str], list[int]]]
+"""What turns each column of a bitext into tokens."""
+
+_VOCABULARY, _DEV = "vocabulary.model", "dev.tsv"
+_EDITED = {False: "edited-forward", True: "edited-backward"}
 _HELD_OUT_SHARE = 0.05
 
 
-class Corpus:
-    """A prepared corpus. Item i is the two token arrays of pair i, each with its end token."""
+class Corpus(TokenPairs):
+    """A prepared corpus. Each side of a pair has its end token.
+
+    Attributes:
+        vocabulary: None if the tokens are a published checkpoint's.
+        edited: by whether the direction is backward, sources with targets that were edited down.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.vocabulary = Vocabulary((folder / _VOCABULARY).read_bytes())
+        path = folder / _VOCABULARY
+        self.vocabulary = Vocabulary(path.read_bytes()) if path.exists() else None
+        token_type = _token_type(self.vocabulary)
+        super().__init__(folder, token_type)
         self.dev = list(read_bitext(str(folder / _DEV)))
-        self._tokens = np.memmap(folder / _TOKENS, _token_type(self.vocabulary), mode="r")
-        self._offsets = np.memmap(folder / _OFFSETS, np.int64, mode="r")
-
-    def __len__(self) -> int:
-        return len(self._offsets) // 2
-
-    def __getitem__(self, index: int) -> tuple[np.ndarray, np.ndarray]:
-        start, middle, end = self._offsets[2 * index : 2 * index + 3]
-        return self._tokens[start:middle], self._tokens[middle:end]
+        self.edited = {key: TokenPairs(folder / name, token_type) for key, name in _EDITED.items()}
 
 
-def prepare_corpus(config: ConfigDict, folder: Path) -> None:
-    """Fills `folder` in two passes over the bitext, holding only a sample of it in memory."""
+def prepare_corpus(
+    config: ConfigDict, folder: Path, edit: Edit | None, encoders: Encoders | None
+) -> None:
+    """Fills `folder` in two passes over the bitext, holding only a sample of it in memory.
+
+    With no `encoders`, it learns a vocabulary.
+    """
     data = config.data
     name = data.train or data.tfds
     read_train, dev_pairs = _open(config)
@@ -50,13 +61,30 @@ def prepare_corpus(config: ConfigDict, folder: Path) -> None:
     sample = _sample(read_train(), data.vocabulary_sample, config.seed)
     if len(sample) < 2:
         raise PivotcompError(f"{name}: {len(sample)} sentence pairs are too few to train on")
-    vocabulary = _inherited_vocabulary(config) if config.start_from else _learn(sample, data, name)
-    (folder / _VOCABULARY).write_bytes(vocabulary.proto)
+    vocabulary = None
+    if not encoders:
+        vocabulary = (
+            _inherited_vocabulary(config) if config.start_from else _learn(sample, data, name)
+        )
+        (folder / _VOCABULARY).write_bytes(vocabulary.proto)
+        encoders = vocabulary.encode, vocabulary.encode
 
-    longest = max(data.buckets)
+    longest, token_type, dropped = max(data.buckets), _token_type(vocabulary), 0
+
+    def encoded(pairs: Iterable[Pair], order: int = 1) -> Iterator[list[list[int]]]:
+        nonlocal dropped
+        for pair in pairs:
+            sides = [encode(text) for encode, text in zip(encoders[::order], pair, strict=True)]
+            if max(map(len, sides)) <= longest:
+                yield sides
+            else:
+                dropped += 1
+
     held_out = [] if dev else sample[: min(data.dev_pairs, int(len(sample) * _HELD_OUT_SHARE) or 1)]
-    kept, dropped = _write_tokens(read_train(), set(held_out), vocabulary, longest, folder)
-    dev = [p for p in dev or held_out if max(len(vocabulary.encode(t)) for t in p) <= longest]
+    apart = set(held_out)
+    training = (pair for pair in _counted(read_train(), "encoding") if pair not in apart)
+    kept = write_token_pairs(folder, encoded(training), token_type)
+    too_long, dev = dropped, [pair for pair in dev or held_out if any(encoded([pair]))]
     if not kept or not dev:
         raise PivotcompError(
             f"{name}: no {'dev' if kept else 'training'} pair is within {longest} pieces; "
@@ -65,9 +93,25 @@ def prepare_corpus(config: ConfigDict, folder: Path) -> None:
     with atomic_write(folder / _DEV) as stream:
         stream.writelines(f"{first}\t{second}\n" for first, second in dev)
     logger.info(
-        f"{kept:,} training pairs ({dropped:,} left out as longer than {longest} pieces), "
-        f"{len(dev):,} dev pairs, {vocabulary.size:,} pieces in the vocabulary"
+        f"{kept:,} training pairs ({too_long:,} left out as longer than {longest} pieces), "
+        f"{len(dev):,} dev pairs"
+        + (f", {vocabulary.size:,} pieces in the vocabulary" if vocabulary else "")
     )
+
+    for backward, order, lang in ((False, 1, config.pivot), (True, -1, config.lang)):
+        one_way = config.checkpoint and backward != (config.direction == "backward")
+        if edit and config.shorten and config.model.length_input != "none" and not one_way:
+            pairs = (pair[::order] for pair in sample if pair not in apart and any(encoded([pair])))
+            edited = edited_pairs(pairs, lang, edit, config.seed)
+            edited = _counted(itertools.islice(edited, data.edited_pairs), f"editing {lang}")
+            count = write_token_pairs(
+                folder / _EDITED[backward], encoded(edited, order), token_type
+            )
+            logger.info(f"{count:,} targets in {lang} were edited down")
+
+
+def _counted(pairs: Iterable[Pair], label: str) -> Iterator[Pair]:
+    yield from tqdm(pairs, label, unit=" pairs", disable=None, leave=False)
 
 
 def _learn(sample: list[Pair], data: ConfigDict, name: str) -> Vocabulary:
@@ -108,7 +152,7 @@ def _sample(pairs: Iterable[Pair], size: int, seed: int) -> list[Pair]:
     """A uniform sample of a stream, in random order."""
     generator = random.Random(seed)
     sample: list[Pair] = []
-    for count, pair in enumerate(tqdm(pairs, "reading", unit=" pairs", disable=None, leave=False)):
+    for count, pair in enumerate(_counted(pairs, "reading")):
         if count < size:
             sample.append(pair)
         elif (slot := generator.randrange(count + 1)) < size:
@@ -117,28 +161,5 @@ def _sample(pairs: Iterable[Pair], size: int, seed: int) -> list[Pair]:
     return sample
 
 
-def _write_tokens(
-    pairs: Iterable[Pair], held_out: set[Pair], vocabulary: Vocabulary, longest: int, folder: Path
-) -> tuple[int, int]:
-    """Returns how many pairs were written, and how many were too long."""
-    kept = dropped = offset = 0
-    token_type = _token_type(vocabulary)
-    with open(folder / _TOKENS, "wb") as tokens, open(folder / _OFFSETS, "wb") as offsets:
-        offsets.write(np.int64(0).tobytes())
-        for pair in tqdm(pairs, "encoding", unit=" pairs", disable=None, leave=False):
-            if pair in held_out:
-                continue
-            sides = [vocabulary.encode(text) for text in pair]
-            if max(map(len, sides)) > longest:
-                dropped += 1
-                continue
-            kept += 1
-            for side in sides:
-                offset += len(side)
-                tokens.write(np.array(side, token_type).tobytes())
-                offsets.write(np.int64(offset).tobytes())
-    return kept, dropped
-
-
-def _token_type(vocabulary: Vocabulary) -> np.dtype:
-    return np.min_scalar_type(vocabulary.size - 1)
+def _token_type(vocabulary: Vocabulary | None) -> np.dtype:
+    return np.min_scalar_type(vocabulary.size - 1) if vocabulary else np.dtype(np.int32)

@@ -23,8 +23,6 @@ from pivotcomp.training.corpus import Corpus
 from pivotcomp.training.metrics import MetricsLog
 from pivotcomp.training.preemption import Preempted
 from pivotcomp.training.step import Steps, Totals, TrainState
-from pivotcomp.translators.packs import Pack, cgru_translator
-from pivotcomp.translators.translator import Direction
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +84,7 @@ class DirectionTrainer:
         state = self.steps.initialise(self._initial_key)
         if not self.config.start_from:
             return state
-        params = Pack(self.config.start_from).weights(self.source, self.target)
+        params = self.steps.learner.read(self.config.start_from, self.source, self.target)
         shardings = jax.tree.map(lambda array: array.sharding, state.params)
         return state._replace(params=jax.device_put(params, shardings))
 
@@ -103,7 +101,12 @@ class DirectionTrainer:
         config, progress = self.config, snapshot.progress
         log = self._log(progress.step)
         batches = training_batches(
-            self.corpus, config, backward=self.backward, rows=self._rows, step=progress.step
+            self.corpus,
+            config,
+            backward=self.backward,
+            rows=self._rows,
+            step=progress.step,
+            padding=self.steps.learner.padding,
         )
         totals, started = [], time.perf_counter()
         quiet = None if self.hosts.is_lead else True
@@ -152,8 +155,9 @@ class DirectionTrainer:
     def _evaluate(self, snapshot: Snapshot, log: MetricsLog) -> None:
         progress, params = snapshot.progress, snapshot.state.params
         loss, bleu = self._dev_loss(params), self._dev_bleu(params)
-        log.write(progress.step, dev_loss=loss, dev_bleu=bleu)
-        logger.info("%s: step %d, dev loss %.3f, BLEU %.1f", self.name, progress.step, loss, bleu)
+        log.write(progress.step, dev_loss=loss, **({} if bleu is None else {"dev_bleu": bleu}))
+        scores = f"dev loss {loss:.3f}" + ("" if bleu is None else f", BLEU {bleu:.1f}")
+        logger.info("%s: step %d, %s", self.name, progress.step, scores)
         progress.evaluated_step = progress.step
         progress.evaluations_since_best += 1
         if progress.best_loss is None or loss < progress.best_loss:
@@ -167,18 +171,22 @@ class DirectionTrainer:
 
     @functools.cached_property
     def _dev_batches(self) -> list[Batch]:
-        encode = self.corpus.vocabulary.encode
-        pairs = [Example(encode(source), encode(target)) for source, target in self._dev]
+        learner = self.steps.learner
+        read, write = learner.encoders[:: -1 if self.backward else 1]
+        pairs = [Example(read(source), write(target)) for source, target in self._dev]
         # The longest bucket alone: padding a small set costs less than compiling more shapes.
         size, bucket = self.steps.rows, [max(self.config.data.buckets)]
-        return [pad(pairs[i : i + size], self._rows, bucket) for i in range(0, len(pairs), size)]
+        return [
+            pad(pairs[i : i + size], self._rows, bucket, learner.padding)
+            for i in range(0, len(pairs), size)
+        ]
 
-    def _dev_bleu(self, params: Tree) -> float:
+    def _dev_bleu(self, params: Tree) -> float | None:
         """Each host translates its share, on its own devices."""
-        params, vocabulary = jax.device_get(params), self.corpus.vocabulary
-        translator = cgru_translator(self.name, self.steps.network, params, vocabulary)
+        if not (direction := self.steps.learner.translator(params, self.source, self.target)):
+            return None
         translate = functools.partial(
-            Direction(translator, self.source, self.target).translate,
+            direction.translate,
             beam=self.config.dev_beam,
             batch_size=self.config.batch_size,
         )

@@ -1,5 +1,6 @@
 """The loss, the optimiser and the jitted steps."""
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -9,11 +10,9 @@ from jax import Array
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from ml_collections import ConfigDict
 
-from pivotcomp.models.cgru import CGRU, Architecture
 from pivotcomp.search.mixture import Tree
 from pivotcomp.training.batches import Batch
-from pivotcomp.translators.packs import cgru_variables, initial_params
-from pivotcomp.translators.vocabulary import PAD, Vocabulary
+from pivotcomp.training.learners import Learner
 
 _FINAL_RATE_SHARE = 0.02
 
@@ -41,88 +40,84 @@ class Steps:
 
     Attributes:
         rows: of a whole batch, with those that only make it divide among the devices.
+        train: takes the state, a batch, a key and the step's number.
+        evaluate: takes the weights and a batch.
     """
 
-    def __init__(self, config: ConfigDict, vocabulary: Vocabulary, mesh: Mesh) -> None:
-        self.architecture = Architecture(vocabulary_size=vocabulary.size, **config.model)
-        self.network = CGRU(self.architecture, dtype=jnp.dtype(config.precision))
+    def __init__(self, config: ConfigDict, learner: Learner, mesh: Mesh) -> None:
         self.rows = -(-config.batch_size // mesh.size) * mesh.size
-        self._config, self._vocabulary, self._mesh = config, vocabulary, mesh
+        self.learner, self._config, self._mesh = learner, config, mesh
         self._optimiser = optax.chain(
             optax.clip_by_global_norm(config.clip_norm), optax.adam(_schedule(config))
         )
         whole = NamedSharding(mesh, PartitionSpec())
         split = self._split = NamedSharding(mesh, PartitionSpec(mesh.axis_names))
+        # An argument, since a compiled program would otherwise hold its own copy of these arrays.
+        fixed = jax.device_put(jax.device_get(learner.fixed), whole)
         self.initialise = jax.jit(self._initialise, out_shardings=whole)
-        self.train = jax.jit(
+        train = jax.jit(
             self._train,
-            in_shardings=(whole, split, whole, whole),
+            in_shardings=(whole, whole, split, whole, whole),
             out_shardings=whole,
-            donate_argnums=0,
+            donate_argnums=1,
         )
-        self.evaluate = jax.jit(self._evaluate, in_shardings=(whole, split), out_shardings=whole)
+        evaluate = jax.jit(self._evaluate, in_shardings=(whole, whole, split), out_shardings=whole)
+        self.train, self.evaluate = (functools.partial(step, fixed) for step in (train, evaluate))
 
     def assemble(self, own: Batch) -> Batch:
         """The whole batch, from this host's rows of it."""
         return Batch(*(jax.make_array_from_process_local_data(self._split, x) for x in own))
 
     def _initialise(self, key: Array) -> TrainState:
-        params = initial_params(self.architecture, key)
+        params = self.learner.initial_params(key)
         return TrainState(params, self._optimiser.init(params))
 
     def _train(
-        self, state: TrainState, batch: Batch, key: Array, step: Array
+        self, fixed: Tree, state: TrainState, batch: Batch, key: Array, step: Array
     ) -> tuple[TrainState, Totals]:
         whole = PartitionSpec()
         gradients, totals = jax.shard_map(
             self._gradients,
             mesh=self._mesh,
-            in_specs=(self._split.spec, whole, whole),
+            in_specs=(self._split.spec, whole, whole, whole),
             out_specs=whole,
             check_vma=False,  # With the check, the gradient would bring its own sums back.
-        )(batch, state.params, jax.random.fold_in(key, step))
+        )(batch, fixed, state.params, jax.random.fold_in(key, step))
         updates, optimiser = self._optimiser.update(gradients, state.optimiser)
         return TrainState(optax.apply_updates(state.params, updates), optimiser), totals
 
-    def _gradients(self, batch: Batch, params: Tree, key: Array) -> tuple[Tree, Totals]:
+    def _gradients(
+        self, batch: Batch, fixed: Tree, params: Tree, key: Array
+    ) -> tuple[Tree, Totals]:
         """Takes one device's rows, and gives the sums over all devices."""
         config, rows = self._config, len(batch.source)
         first_row = jax.lax.axis_index(self._mesh.axis_names) * rows
         length_key, dropout_key = jax.random.split(key)
         draws = jax.random.uniform(length_key, (self.rows,))
-        give_length = jax.lax.dynamic_slice_in_dim(draws, first_row, rows) >= config.withhold_length
-        give_length |= batch.lengthened
-        network = self.network.clone(dropout=config.dropout, first_row=first_row)
+        told = jax.lax.dynamic_slice_in_dim(draws, first_row, rows) >= config.withhold_length
+        batch = batch._replace(told=told | batch.told)
 
         def objective(params: Tree) -> tuple[Array, Totals]:
-            totals, uniform = self._losses(network, params, batch, give_length, dropout_key)
-            smoothed = totals.loss + config.label_smoothing * (uniform - totals.loss)
-            return smoothed / config.batch_size, totals
+            logits = self.learner.logits(fixed, params, batch, (dropout_key, first_row))
+            totals, uniform = self._losses(logits, batch)
+            loss = totals.loss
+            if config.label_smoothing:
+                loss += config.label_smoothing * (uniform - loss)
+            return loss / config.batch_size, totals
 
         return jax.lax.psum(jax.grad(objective, has_aux=True)(params), self._mesh.axis_names)
 
-    def _evaluate(self, params: Tree, batch: Batch) -> Totals:
-        """The loss of free translation: no reference's length is seen."""
-        withheld = jnp.zeros(self.rows, bool)
-        return self._losses(self.network, params, batch, withheld, jax.random.key(0))[0]
+    def _evaluate(self, fixed: Tree, params: Tree, batch: Batch) -> Totals:
+        """The loss of free translation, if that is learnt: then no reference's length is seen."""
+        batch = batch._replace(told=jnp.full(self.rows, not self.learner.withholds_length))
+        return self._losses(self.learner.logits(fixed, params, batch, None), batch)[0]
 
-    def _losses(
-        self, network: CGRU, params: Tree, batch: Batch, give_length: Array, key: Array
-    ) -> tuple[Totals, Array]:
+    def _losses(self, logits: Array, batch: Batch) -> tuple[Totals, Array]:
         """The totals, and the cross entropy against uniform targets, for label smoothing."""
-        logits = network.apply(
-            cgru_variables(params, self.architecture, self._vocabulary),
-            batch.source,
-            batch.source != PAD,
-            batch.target,
-            give_length,
-            rngs={"dropout": key},
-        )
-        assert isinstance(logits, Array)
-        present = batch.target != PAD
+        present = batch.target != self.learner.padding
         normaliser = jax.nn.logsumexp(logits, axis=-1)
         chosen = jnp.take_along_axis(logits, batch.target[..., None], axis=-1)[..., 0]
-        totals = Totals(jnp.sum((normaliser - chosen) * present), jnp.sum(present))
+        totals = Totals(jnp.sum(jnp.where(present, normaliser - chosen, 0)), jnp.sum(present))
         return totals, jnp.sum((normaliser - logits.mean(axis=-1)) * present)
 
 

@@ -9,7 +9,8 @@ from pivotcomp.files import atomic_path, read_json, write_json
 from pivotcomp.hosts import ALONE, Hosts
 from pivotcomp.training.bitext import bitext_files
 from pivotcomp.training.config import flatten
-from pivotcomp.training.corpus import Corpus, prepare_corpus
+from pivotcomp.training.corpus import Corpus, Encoders, prepare_corpus
+from pivotcomp.training.edited import Edit
 from pivotcomp.translators.packs import MANIFEST, WORKDIR_PACK
 
 FORMAT_VERSION = 1
@@ -21,19 +22,27 @@ _FREE_TO_CHANGE = (
 )
 
 
-def open_corpus(config: ConfigDict, workdir: Path, hosts: Hosts = ALONE) -> Corpus:
+def open_corpus(
+    config: ConfigDict,
+    workdir: Path,
+    hosts: Hosts = ALONE,
+    edit: Edit | None = None,
+    encoders: Encoders | None = None,
+) -> Corpus:
     """The run's data. The first host prepares it, and all must see it."""
 
     def check_shared() -> None:
         if not (workdir / _DATA).exists():
             raise PivotcompError(f"{workdir} is not the first host's; all hosts must share it")
 
-    hosts.lead(lambda: _prepare(config, workdir))
+    hosts.lead(lambda: _prepare(config, workdir, edit, encoders))
     hosts.each(check_shared)
     return Corpus(workdir / _DATA)
 
 
-def _prepare(config: ConfigDict, workdir: Path) -> None:
+def _prepare(
+    config: ConfigDict, workdir: Path, edit: Edit | None, encoders: Encoders | None
+) -> None:
     """Prepares the data of a new run, or checks that the settings are still those of an old one."""
     folder, settings = workdir / _DATA, _settings(config)
     record = folder / "settings.json"
@@ -45,7 +54,7 @@ def _prepare(config: ConfigDict, workdir: Path) -> None:
     if not folder.exists():
         with atomic_path(folder) as temporary:
             temporary.mkdir(parents=True)
-            prepare_corpus(config, temporary)
+            prepare_corpus(config, temporary, edit, encoders)
             write_json(temporary / record.name, settings)
     for name, old in read_json(record).items():
         if settings.get(name) != old:
@@ -61,4 +70,6 @@ def _settings(config: ConfigDict) -> dict[str, object]:
     for name in ("data.train", "data.dev"):
         if spec := str(fields[name]):
             fields[name] = ", ".join(f"{f.name} ({f.stat().st_size} B)" for f in bitext_files(spec))
+    if config.checkpoint:  # Its tokens serve one direction.
+        fields["direction"] = config.direction
     return {"format_version": FORMAT_VERSION, **fields}

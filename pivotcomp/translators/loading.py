@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from pivotcomp.errors import UsageError
-from pivotcomp.translators import routes
+from pivotcomp.translators import nematus, routes
 from pivotcomp.translators.packs import Pack, pack_folder
+from pivotcomp.translators.published import length_inputs
 from pivotcomp.translators.published.checkpoint import Checkpoint
 from pivotcomp.translators.translator import Direction
 
@@ -27,19 +28,41 @@ class Loader:
         self._precision = precision
         self._checkpoints: dict[str, Checkpoint] = {}
 
-    def direction(self, name: str | None, source: str, target: str) -> Direction:
-        """The named pack or checkpoint, or else the default, from `source` into `target`."""
+    def direction(
+        self, name: str | None, source: str, target: str, soft: bool = False
+    ) -> Direction:
+        """The named model, or else the default, from `source` into `target`.
+
+        If `soft`, a checkpoint gets the length input that ships for it, where there is one.
+        """
         name = name or routes.default_checkpoint(source, target)
+        path = length_inputs.length_file(name)
+        if path := path or (length_inputs.shipped_file(name, target) if soft else None):
+            fitted = length_inputs.load_length_input(path)
+            if fitted.target != target:
+                raise UsageError(f"{name} is a length input for {fitted.target}, not {target}")
+            plain = self._checkpoint(fitted.checkpoint).direction(source, target)
+            return length_inputs.with_adapters(plain, fitted.rank, fitted.params)
+        if path := nematus.model_file(name):
+            return Direction(nematus.load_translator(path, self._precision), source, target)
         # A folder without a checkpoint's config is more likely a damaged pack: let Pack say so.
         if pack_folder(name) or (os.path.isdir(name) and "config.json" not in os.listdir(name)):
             return Pack(name).direction(source, target, self._precision)
+        return self._checkpoint(name).direction(source, target)
+
+    def _checkpoint(self, name: str) -> Checkpoint:
         if name not in self._checkpoints:
             self._checkpoints[name] = Checkpoint(name, self._precision)
-        return self._checkpoints[name].direction(source, target)
+        return self._checkpoints[name]
 
 
 def load_routes(
-    lang: str, pivots: Sequence[str], forward: str | None, backward: str | None, precision: str
+    lang: str,
+    pivots: Sequence[str],
+    forward: str | None,
+    backward: str | None,
+    precision: str,
+    soft: bool = False,
 ) -> list[Route]:
     """A route through each pivot language. All come back through one translator."""
     pivots = pivots or [_default_pivot(lang, forward, backward)]
@@ -51,11 +74,25 @@ def load_routes(
             f"no default translator into {lang} reads all of {', '.join(pivots)}; "
             "name one with --backward"
         )
+    if soft and not _has_length_input(reader := readers.pop(), lang):
+        raise UsageError(
+            f"--soft needs a model with a length input, and {reader} has none for {lang}; leave it "
+            "out to steer by the hard budget, or train one with configs/length_input.py"
+        )
     loader = Loader(precision)
     return [
-        Route(loader.direction(forward, lang, pivot), loader.direction(backward, pivot, lang))
+        Route(
+            loader.direction(forward, lang, pivot, soft),
+            loader.direction(backward, pivot, lang, soft),
+        )
         for pivot in pivots
     ]
+
+
+def _has_length_input(name: str, target: str) -> bool:
+    if pack_folder(name):
+        return Pack(name).architecture.length_input != "none"
+    return bool(length_inputs.length_file(name) or length_inputs.shipped_file(name, target))
 
 
 def describe_routes(

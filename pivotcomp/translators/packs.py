@@ -55,7 +55,8 @@ def initial_params(architecture: Architecture, key: jax.Array) -> Tree:
 
 
 @functools.cache
-def _weight_shapes(architecture: Architecture) -> Tree:
+def weight_shapes(architecture: Architecture) -> Tree:
+    """The shape of each weight."""
     params = jax.eval_shape(lambda: initial_params(architecture, jax.random.key(0)))
     return jax.tree.map(np.shape, params)
 
@@ -117,7 +118,7 @@ class Pack:
             self.languages = (str(first), str(second))
             self.architecture = Architecture(**self.manifest["architecture"])
             self._digests = dict(self.manifest["sha256"])
-            self._shapes = _weight_shapes(self.architecture)
+            self._shapes = weight_shapes(self.architecture)
         except (KeyError, TypeError, ValueError) as error:
             raise self._damaged(
                 MANIFEST, f"a missing or wrong field ({first_line(error)})"

@@ -60,11 +60,12 @@ def swaps(sentence: Sentence, substitutions: Iterable[tuple[int, int, str, float
 def _by_syntax(sentence: Sentence) -> Iterator[Cut]:
     damage = Damage(sentence)
     for words in itertools.chain(_phrases(sentence), _between_marks(sentence)):
-        yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
+        if words:
+            yield _keep_word_order(sentence, Cut(frozenset(words), damage.of(words)))
     for words, price in itertools.chain(cues.asides(sentence), cues.relative_openers(sentence)):
         yield _keep_word_order(sentence, Cut(frozenset(words), price))
     for propose in (_clauses_alone, _later_predicates, _names_alone, _shorter_lists, _seconds):
-        for cut, excused in propose(sentence):
+        for cut, excused in filter(lambda pair: pair[0].dropped, propose(sentence)):
             yield dataclasses.replace(cut, damage=cut.damage + damage.of(cut.dropped, excused))
 
 

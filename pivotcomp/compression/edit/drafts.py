@@ -106,6 +106,14 @@ class Drafter:
             take(path)
         return list(found.values())
 
+    def cheapest(self, limits: Sequence[int], worst: float) -> Draft | None:
+        """The first of `fitting`, without the work of writing the others."""
+        needs = [max(length - limit, 0) for length, limit in zip(self.lengths, limits, strict=True)]
+        drafts = (
+            d for path in self._paths(needs, worst)[-1] for d in self._write_path(path, needs)
+        )
+        return next((d for d in drafts if self._saves(d, needs) and self._passes(d)), None)
+
     def ladder(self, needs: Sequence[int], worst: float) -> list[Draft]:
         """The best drafts for each amount saved, up to `needs`."""
         rungs, levels = [], self._paths(needs, worst)
