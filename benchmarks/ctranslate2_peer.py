@@ -1,36 +1,44 @@
-"""CTranslate2 on one of our published checkpoints. It needs the `peers` extra."""
+"""CTranslate2 on a published T5 checkpoint. It needs the `benchmarks` extra."""
 
-import os
-import tempfile
+import subprocess
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from pivotcomp.translators.translator import Direction
+import sentencepiece
+
+from pivotcomp import languages
+from pivotcomp.translators.published import hub
+
+
+def convert(name: str, folder: Path) -> Path:
+    """Its own conversion, in another process, so that PyTorch's memory is not counted as its own."""
+    folder /= name.replace("/", "--")
+    if not folder.exists():
+        command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--model", name]
+        subprocess.run([*command, "--output_dir", folder], check=True, stdout=sys.stderr)
+        (folder / "spiece.model").write_bytes((hub.fetch(name) / "spiece.model").read_bytes())
+    return folder
 
 
 class Peer:
-    """One direction, from its own conversion and with transformers' own tokeniser, in float32."""
+    """One direction of a converted checkpoint. It runs `workers` batches at once, on `threads` each."""
 
-    def __init__(self, direction: Direction) -> None:
-        import ctranslate2
-        import transformers
+    def __init__(
+        self, folder: Path, source: str, target: str, precision: str, workers: int, threads: int
+    ) -> None:
+        sys.modules.setdefault("transformers", None)  # type: ignore[arg-type]
+        sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+        import ctranslate2  # It would import those two for its converters.
 
-        name = direction.translator.name
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        self._prompt = self._tokenizer.decode(list(direction.prompt))
-        with tempfile.TemporaryDirectory() as folder:
-            ctranslate2.converters.TransformersConverter(name).convert(folder, force=True)
-            cores = len(os.sched_getaffinity(0))
-            self._model = ctranslate2.Translator(
-                folder, compute_type="float32", intra_threads=cores
-            )
+        self._pieces = sentencepiece.SentencePieceProcessor(str(folder / "spiece.model"))
+        self._prompt = f"translate {languages.name(source)} to {languages.name(target)}:"
+        self._model = ctranslate2.Translator(
+            str(folder), compute_type=precision, inter_threads=workers, intra_threads=threads
+        )
 
     def translate(self, texts: Sequence[str], beam: int, batch_size: int = 32) -> list[str]:
         """It sorts the texts by length, and batches them."""
-        tokenizer = self._tokenizer
-        ids = (tokenizer.encode(f"{self._prompt} {text}") for text in texts)
-        batch = list(map(tokenizer.convert_ids_to_tokens, ids))
+        batch = [[*self._pieces.encode(f"{self._prompt} {x}", out_type=str), "</s>"] for x in texts]
         results = self._model.translate_batch(batch, beam_size=beam, max_batch_size=batch_size)
-        outputs = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
-        return tokenizer.batch_decode(
-            outputs, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
+        return [self._pieces.decode(result.hypotheses[0]) for result in results]

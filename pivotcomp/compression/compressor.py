@@ -47,7 +47,7 @@ class Compressor:
         pivot_rate: by how much; by default the square root of each sentence's rate.
         soft: makes the budget only a target for the model's length input, as in the paper.
         nbest: how many alternatives to return, at most.
-        precision: `float32` or `bfloat16`.
+        precision: `float32`, `bfloat16`, or `int8`, which leaves a cGRU in float32.
         batch_size: the most sentences searched at once; fewer if they would not fit in memory.
         keep: terms that must survive wherever they occur, in any letter case.
         syntax: a model from `pivotcomp syntax`, in place of the one that ships; or `none`.

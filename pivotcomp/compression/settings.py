@@ -9,7 +9,7 @@ from pivotcomp.files import StrPath
 
 METHODS = ("auto", "edit", "rewrite", "tighten", "delete", "prefix")
 WITHOUT_TRANSLATORS = ("tighten", "delete", "prefix")
-PRECISIONS = ("float32", "bfloat16")
+PRECISIONS = ("float32", "bfloat16", "int8")
 BEAM = 4
 BATCH_SIZE = 32
 MAX_BEAM = 100

@@ -7,47 +7,18 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from pivotcomp.models.linear import Linear
+
 MASKED = -1e9
 BLOCK = 16
 """Positions in a block of the cache. A step reads only the blocks that are in use."""
 
 
-class Linear(nn.Module):
-    """x W^T + b, with W stored as published checkpoints store it, [outputs, inputs]."""
-
-    features: int
-    use_bias: bool = False
-
-    @nn.compact
-    def __call__(self, inputs: Array) -> Array:
-        size = inputs.shape[-1]
-        weight = self.param("weight", nn.initializers.normal(size**-0.5), (self.features, size))
-        rows = inputs.reshape(-1, size)
-        outputs = jax.lax.platform_dependent(weight, rows, cpu=_weights_first, default=_plain)
-        if self.use_bias:
-            outputs += self.param("bias", nn.initializers.zeros, (self.features,))[None]
-        return outputs.reshape(*inputs.shape[:-1], self.features)
-
-
-def _plain(weight: Array, rows: Array) -> Array:
-    return rows @ weight.T
-
-
-def _weights_first(weight: Array, rows: Array) -> Array:
-    """XLA's CPU product repacks its right operand on every call, so that should be the small one.
-
-    This is about twice as fast for a few rows. The barriers keep XLA from undoing the transposes.
-    """
-    if len(rows) > len(weight) // 4:
-        return _plain(weight, rows)
-    return jax.lax.optimization_barrier(weight @ jax.lax.optimization_barrier(rows.T)).T
-
-
 class KeysAndValues(NamedTuple):
-    """Two arrays [rows, heads, positions, head size]; in a cache, a stack of such blocks."""
+    """Each laid out as the right operand of its product. A cache has blocks as its second axis."""
 
-    keys: Array
-    values: Array
+    keys: Array  # [rows, heads, head size, positions]
+    values: Array  # [rows, heads, positions, head size]
 
 
 class Attention(nn.Module):
@@ -58,16 +29,18 @@ class Attention(nn.Module):
     width: int
     use_bias: bool
     scaled: bool
+    int8: bool
 
     def setup(self) -> None:
         inner = self.heads * self.head_size
-        self.query = Linear(inner, self.use_bias)
-        self.key = Linear(inner, self.use_bias)
-        self.value = Linear(inner, self.use_bias)
-        self.output = Linear(self.width, self.use_bias)
+        self.query = Linear(inner, self.use_bias, self.int8)
+        self.key = Linear(inner, self.use_bias, self.int8)
+        self.value = Linear(inner, self.use_bias, self.int8)
+        self.output = Linear(self.width, self.use_bias, self.int8)
 
     def project(self, inputs: Array) -> KeysAndValues:
-        return KeysAndValues(self._split(self.key(inputs)), self._split(self.value(inputs)))
+        keys, values = self._split(self.key(inputs)), self._split(self.value(inputs))
+        return KeysAndValues(keys.swapaxes(2, 3), values)
 
     def __call__(self, inputs: Array, memory: KeysAndValues, bias: Array) -> Array:
         weights = nn.softmax(_energies(self._queries(inputs), memory.keys) + bias)
@@ -78,17 +51,16 @@ class Attention(nn.Module):
     ) -> tuple[Array, KeysAndValues]:
         """Self-attention for one position of a beam: `inputs` is [rows, beam, width].
 
-        The cache is [blocks, rows, heads, BLOCK * beam, head size], and holds what each slot of the
+        A block of the cache has BLOCK * beam positions, and holds what each slot of the
         beam wrote at each position. It is never reordered, which would copy all of it at every
         step. Instead `bias`, [blocks, rows, heads, beam, BLOCK * beam], hides from each hypothesis
         all but its ancestors.
         """
         block, offset = jnp.divmod(position, BLOCK)
-        corner = (block, 0, 0, offset * inputs.shape[1], 0)
-        cache = jax.tree.map(
-            lambda old, new: jax.lax.dynamic_update_slice(old, new[None], corner),
-            cache,
-            self.project(inputs),
+        place, (keys, values) = offset * inputs.shape[1], self.project(inputs)
+        cache = KeysAndValues(
+            jax.lax.dynamic_update_slice(cache.keys, keys[:, None], (0, block, 0, 0, place)),
+            jax.lax.dynamic_update_slice(cache.values, values[:, None], (0, block, 0, place, 0)),
         )
         context = _attend_in_blocks(self._queries(inputs), cache, bias, block + 1)
         return self._merge(context.astype(inputs.dtype)), cache
@@ -106,7 +78,7 @@ class Attention(nn.Module):
 
 
 def _energies(queries: Array, keys: Array) -> Array:
-    return jnp.einsum("rhqd,rhkd->rhqk", queries, keys, preferred_element_type=jnp.float32)
+    return jnp.einsum("rhqd,rhdk->rhqk", queries, keys, preferred_element_type=jnp.float32)
 
 
 def _attend_in_blocks(queries: Array, cache: KeysAndValues, bias: Array, blocks: Array) -> Array:
@@ -114,10 +86,10 @@ def _attend_in_blocks(queries: Array, cache: KeysAndValues, bias: Array, blocks:
 
     def add_block(index: Array, running: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         old_peak, total, context = running
-        energies = _energies(queries, cache.keys[index]) + bias[index]
+        energies = _energies(queries, cache.keys[:, index]) + bias[index]
         peak = jnp.maximum(old_peak, energies.max(axis=-1, keepdims=True))
         weights, decay = jnp.exp(energies - peak), jnp.exp(old_peak - peak)
-        added = weights.astype(queries.dtype) @ cache.values[index]
+        added = weights.astype(queries.dtype) @ cache.values[:, index]
         return peak, decay * total + weights.sum(axis=-1, keepdims=True), decay * context + added
 
     zeros = jnp.zeros((*queries.shape[:-1], 1), jnp.float32)

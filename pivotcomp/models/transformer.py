@@ -11,8 +11,9 @@ from jax import Array
 from jax.typing import DTypeLike
 
 from pivotcomp.models import positions
-from pivotcomp.models.attention import BLOCK, MASKED, Attention, KeysAndValues, Linear
+from pivotcomp.models.attention import BLOCK, MASKED, Attention, KeysAndValues
 from pivotcomp.models.length import WITHHELD, LengthAdapter, countdown
+from pivotcomp.models.linear import Linear
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": nn.relu,
@@ -32,6 +33,7 @@ class TransformerConfig:
             relative positions. Otherwise Marian's way: layer norm after each residual, biases,
             scaled attention and sinusoids.
         start: the token that the decoder reads first.
+        int8: whether the layers and the output multiply in 8-bit integers.
     """
 
     t5: bool
@@ -51,10 +53,13 @@ class TransformerConfig:
     output_scale: float = 1.0
     buckets: int = 32
     farthest: int = 128
+    int8: bool = False
 
     def attention(self) -> Attention:
         marian = not self.t5
-        return Attention(self.heads, self.head_size, self.width, use_bias=marian, scaled=marian)
+        return Attention(
+            self.heads, self.head_size, self.width, use_bias=marian, scaled=marian, int8=self.int8
+        )
 
     def norm(self) -> nn.Module:
         return nn.RMSNorm(self.epsilon) if self.t5 else nn.LayerNorm(self.epsilon)
@@ -93,7 +98,7 @@ class FeedForward(nn.Module):
     @nn.compact
     def __call__(self, inputs: Array) -> Array:
         config = self.config
-        linear = functools.partial(Linear, use_bias=not config.t5)
+        linear = functools.partial(Linear, use_bias=not config.t5, int8=config.int8)
         hidden = ACTIVATIONS[config.activation](linear(config.feed_forward, name="inner")(inputs))
         if config.gated:
             hidden *= linear(config.feed_forward, name="gate")(inputs)
@@ -183,7 +188,7 @@ class Transformer(nn.Module):
             methods=["encode"],
         )(config)
         self.decoder = [Layer(config) for _ in range(config.decoder_layers)]
-        self.output = Linear(config.target_vocabulary, use_bias=not config.t5)
+        self.output = Linear(config.target_vocabulary, not config.t5, config.int8)
         if config.t5:
             self.encoder_norm, self.decoder_norm = config.norm(), config.norm()
             self.encoder_positions = nn.Embed(config.buckets, config.heads)
@@ -209,11 +214,11 @@ class Transformer(nn.Module):
         config, rows = self.config, len(source)
         hidden, source_bias = self._read(source, mask)
         blocks = -(-steps // BLOCK)
-        empty = jnp.zeros((blocks, rows, config.heads, BLOCK * beam, config.head_size), self.dtype)
+        empty = jnp.zeros((rows, blocks, config.heads, BLOCK * beam, config.head_size), self.dtype)
         memory = Memory(
             source=tuple(layer.read_source(hidden) for layer in self.decoder),
             source_bias=source_bias,
-            cache=tuple(KeysAndValues(empty, empty) for _ in self.decoder),
+            cache=tuple(KeysAndValues(empty.swapaxes(3, 4), empty) for _ in self.decoder),
             length=length,
             source_length=self._source_length(source, mask),
         )

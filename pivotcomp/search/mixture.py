@@ -19,7 +19,7 @@ class Model(Protocol):
     (meaningless at position 0), and returns `(logits [rows, beam, vocabulary], memory, state)`.
 
     The arrays of `state` start with [rows, beam] and follow their hypotheses when the beam is
-    reordered. `memory` is never reordered.
+    reordered. Those of `memory` start with [rows], and are never reordered with the beam.
 
     `read_tree(source, mask, length, tokens, parents)` returns the logits [rows, nodes, vocabulary]
     that `step` would give after each prefix in a tree of them. Only `score_branches` calls it.

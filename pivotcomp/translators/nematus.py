@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import yaml
 from flax.traverse_util import flatten_dict, unflatten_dict
@@ -18,7 +17,7 @@ from pivotcomp.models.attention import MASKED
 from pivotcomp.models.cgru import CGRU, Architecture
 from pivotcomp.search.mixture import Tree
 from pivotcomp.translators.packs import cgru_variables, weight_shapes
-from pivotcomp.translators.translator import Translator
+from pivotcomp.translators.translator import Translator, float_type
 from pivotcomp.translators.vocabulary import Vocabulary
 
 MODEL = "model.npz"
@@ -152,7 +151,7 @@ def import_model(path: Path) -> tuple[Architecture, Tree, Vocabulary, Vocabulary
 def load_translator(path: Path, precision: str) -> Translator:
     """A Marian model, ready to search."""
     architecture, params, source, target = import_model(path)
-    network = CGRU(architecture, dtype=jnp.dtype(precision))
+    network = CGRU(architecture, dtype=float_type(precision))
     variables = cgru_variables(params, architecture, target)
     return Translator(
         name=str(path), network=network, variables=variables, source=source, target=target

@@ -18,7 +18,7 @@ from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.files import StrPath, atomic_path, read_json, write_json
 from pivotcomp.models.cgru import CGRU, Architecture
 from pivotcomp.search.mixture import Tree
-from pivotcomp.translators.translator import Direction, Translator
+from pivotcomp.translators.translator import Direction, Translator, float_type
 from pivotcomp.translators.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
@@ -134,7 +134,7 @@ class Pack:
 
     def direction(self, source: str, target: str, precision: str = "float32") -> Direction:
         """Loads the translator from `source` into `target`."""
-        network = CGRU(self.architecture, dtype=jnp.dtype(precision))
+        network = CGRU(self.architecture, dtype=float_type(precision))
         params = self.weights(source, target)
         return Direction(
             cgru_translator(self.name, network, params, self.vocabulary), source, target

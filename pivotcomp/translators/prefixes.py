@@ -53,11 +53,14 @@ def answer(
 ) -> list[np.ndarray]:
     """The log probabilities for each set of questions, given its request's sources."""
     answers = [np.zeros(0)] * len(requests)
-    batches = list(_plan(translator, requests, asked, batch_size))
-    for indices, shape in translator.with_progress(batches):
+
+    def score(indices: list[int], shape: Shape) -> np.ndarray:
         sources = collate_sources([requests[index] for index in indices], shape)
         branches = _collate([asked[index] for index in indices], shape)
-        rows = translator.run(score_branches, sources, branches)
+        return translator.run(score_branches, sources, branches, mesh=translator.mesh)
+
+    batches = list(_plan(translator, requests, asked, batch_size))
+    for indices, rows in translator.each_batch(score, batches):
         for index, row in zip(indices, rows, strict=False):
             answers[index] = row[: len(asked[index].questions)]
     return answers

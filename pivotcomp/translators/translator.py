@@ -4,16 +4,19 @@ import dataclasses
 import functools
 import logging
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Protocol
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from tqdm import tqdm
 
 from pivotcomp.errors import PivotcompError
 from pivotcomp.search import beam as beam_search
+from pivotcomp.search.compaction import search_in_stages
 from pivotcomp.search.limits import Alphabet
 from pivotcomp.search.mixture import Model, Tree
 from pivotcomp.text import tidy
@@ -25,6 +28,15 @@ logger = logging.getLogger(__name__)
 
 MAX_SOURCE_TOKENS = 250
 """The longest sentence that is translated. Its translation may be twice as long."""
+
+_CPU_BATCHES_AT_ONCE = 2
+_FEWEST_DECODERS = 32  # With fewer, a step waits for the weights to be read, and is no quicker.
+_WORTH_COMPILING = 2e9  # Weights times decoders: a cheaper step does not repay another shape.
+
+
+def float_type(precision: str) -> np.dtype:
+    """What a network computes in, apart from any products in 8-bit integers."""
+    return jnp.dtype("float32" if precision == "int8" else precision)
 
 
 class Network(Model, Protocol):
@@ -80,30 +92,52 @@ class Translator:
 
         results: list[list[Candidate]] = [[] for _ in requests]
         batches = list(batching.plan(requests, batch_size, row_bytes, self.mesh))
-        for indices, shape in self.with_progress(batches):
-            found = self._search_batch([requests[index] for index in indices], shape, beam, unit)
+        alphabet = self.alphabet(unit)
+
+        def search_batch(indices: list[int], shape: Shape) -> beam_search.Hypotheses:
+            problem = batching.collate([requests[index] for index in indices], shape)
+            options = {"beam": beam, "steps": shape.steps}
+            if sizes := self._stages(shape, beam):
+                return self.run(search_in_stages, alphabet, problem, sizes=sizes, **options)
+            return self.run(beam_search.search, alphabet, problem, mesh=self.mesh, **options)
+
+        for indices, found in self.each_batch(search_batch, batches):
             rows = zip(*found, strict=True)
             for index, row in zip(indices, rows, strict=False):
                 results[index] = self._candidates(*row)
         return results
 
-    def with_progress(self, batches: Sequence[Any]) -> Iterable[Any]:
-        """Shows a bar while the batches are gone through."""
-        quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
-        return tqdm(batches, self.name, unit="batch", leave=False, disable=quiet)
+    def each_batch(
+        self, work: Callable[[list[int], Shape], Any], batches: Sequence[tuple[list[int], Shape]]
+    ) -> Iterator[tuple[list[int], Any]]:
+        """Each batch's indices and result, in order, under a progress bar.
 
-    def _search_batch(
-        self, requests: Sequence[Request], shape: Shape, beam: int, unit: str
-    ) -> beam_search.Hypotheses:
-        arrays = self.alphabet(unit), batching.collate(requests, shape)
-        return self.run(beam_search.search, *arrays, beam=beam, steps=shape.steps)
+        On a CPU two run at once, since many of a step's operations are too small to share out.
+        """
+        quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
+        with ThreadPoolExecutor(_CPU_BATCHES_AT_ONCE if self._is_one_cpu else 1) as pool:
+            results = pool.map(lambda batch: (batch[0], work(*batch)), batches)
+            yield from tqdm(
+                results, self.name, len(batches), unit="batch", leave=False, disable=quiet
+            )
+
+    @property
+    def _is_one_cpu(self) -> bool:
+        return self.mesh.size == 1 and self.mesh.devices.flat[0].platform == "cpu"
+
+    def _stages(self, shape: Shape, beam: int) -> list[int]:
+        """The sizes that a batch shrinks to as its sentences finish."""
+        weights = sum(array.size for array in jax.tree.leaves(self.variables))
+        fewest = max(_FEWEST_DECODERS, _WORTH_COMPILING / weights / 2) / (shape.pivots * beam)
+        halves = (1 << power for power in reversed(range((shape.rows - 1).bit_length())))
+        return [rows for rows in halves if rows >= fewest and self._is_one_cpu]
 
     def run(self, program: Callable[..., Any], *arrays: Any, **options: Any) -> Any:
         """Runs a compiled program of the search with this network, and fetches its result."""
         try:
             # Accelerators would otherwise multiply float32 with fewer bits.
             with jax.default_matmul_precision("highest"):
-                found = program(self.network, self.variables, *arrays, mesh=self.mesh, **options)
+                found = program(self.network, self.variables, *arrays, **options)
             return jax.device_get(found)
         except jax.errors.JaxRuntimeError as error:
             if "RESOURCE_EXHAUSTED" not in str(error):

@@ -1,9 +1,8 @@
 """A published checkpoint as a translator, and the prompts that choose its languages."""
 
+import dataclasses
 import re
 from pathlib import Path
-
-import jax.numpy as jnp
 
 from pivotcomp import languages
 from pivotcomp.errors import PivotcompError, UsageError, first_line
@@ -12,7 +11,7 @@ from pivotcomp.models.transformer import ACTIVATIONS, Transformer, TransformerCo
 from pivotcomp.translators.published import families, hub
 from pivotcomp.translators.published.tensors import Tensors
 from pivotcomp.translators.published.weights import load_params
-from pivotcomp.translators.translator import Direction, Translator
+from pivotcomp.translators.translator import Direction, Translator, float_type
 from pivotcomp.translators.vocabulary import Vocabulary
 
 # OPUS-MT tags these by a variety, and not by the language's own code.
@@ -31,7 +30,8 @@ class Checkpoint:
             if config.activation not in ACTIVATIONS:
                 raise ValueError(f"the activation {config.activation} is not known")
             source, target = _vocabularies(self._folder, config)
-            network = Transformer(config, jnp.dtype(precision))
+            config = dataclasses.replace(config, int8=precision == "int8")
+            network = Transformer(config, float_type(precision))
             pad = settings.get("pad_token_id", config.start)
             params = load_params(network, names, Tensors(self._folder), pad)
         except (LookupError, TypeError, ValueError) as error:

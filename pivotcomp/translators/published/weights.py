@@ -1,5 +1,6 @@
 """Filling the Transformer's parameters from a checkpoint's tensors."""
 
+import dataclasses
 import functools
 import re
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from pivotcomp.models.attention import MASKED
-from pivotcomp.models.transformer import Transformer
+from pivotcomp.models.linear import quantise
+from pivotcomp.models.transformer import Transformer, TransformerConfig
 from pivotcomp.search.mixture import Tree
 from pivotcomp.translators.published.families import Names
 from pivotcomp.translators.published.tensors import Tensors
@@ -32,7 +34,7 @@ def load_params(network: Transformer, names: Names, tensors: Tensors, pad: int) 
             raise ValueError(f"it has no tensor {aliases[0]}")
         return next(alias for alias in aliases if alias in tensors)
 
-    @functools.cache  # so that tied tables are one array
+    @functools.lru_cache(4)  # so that tied tables are one array
     def place(name: str, shape: tuple[int, ...]) -> jax.Array:
         return jax.device_put(read(name, shape))
 
@@ -47,13 +49,30 @@ def load_params(network: Transformer, names: Names, tensors: Tensors, pad: int) 
             return place(find("decoder" + match[2], leaf, match[1]), shape)
         return place(find(module, leaf), shape)
 
-    expected: Any = jax.eval_shape(
+    params: dict[str, jax.Array] = {}
+    for path, shape in _shapes(network.config).items():
+        module, _, leaf = path.rpartition("/")
+        if network.config.int8 and leaf == "weight":
+            parts = jax.device_put(quantise(np.asarray(load(path, shape))))
+            params |= {f"{module}/{name}": part for name, part in parts.items()}
+        else:
+            params[path] = load(path, shape)
+    return unflatten_dict(params, sep="/")
+
+
+def _shapes(config: TransformerConfig) -> dict[str, tuple[int, ...]]:
+    """Of the weights in floating point, tables first. Tracing one decoder layer tells them all."""
+    network = Transformer(dataclasses.replace(config, decoder_layers=1, int8=False))
+    traced: Any = jax.eval_shape(
         lambda: network.init(jax.random.key(0), jnp.zeros((1, 1), jnp.int32))["params"]
     )
-    params = {
-        path: load(path, leaf.shape) for path, leaf in flatten_dict(expected, sep="/").items()
+    layer = traced.pop("decoder_0")
+    layers = {"encoder": traced.pop("encoder")}
+    layers |= {f"decoder_{index}": layer for index in range(config.decoder_layers)}
+    tables = {name: traced.pop(name) for name in ("source_embedding", "target_embedding", "output")}
+    return {
+        path: leaf.shape for path, leaf in flatten_dict(tables | traced | layers, sep="/").items()
     }
-    return unflatten_dict(params, sep="/")
 
 
 def _marian_output_bias(tensors: Tensors, shape: tuple[int, ...], pad: int) -> np.ndarray:
