@@ -1,6 +1,7 @@
 """The paper's translator: a conditional GRU with attention and a length input (section 2)."""
 
 import dataclasses
+import functools
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -62,13 +63,12 @@ def _exp_twice(inputs: Array) -> Array:
     return jnp.exp(2 * jnp.clip(inputs.astype(jnp.float32), -30, 30))
 
 
-@jax.checkpoint
+@jax.custom_vjp
 def _energies(keys: Array, queries: Array, vector: Array) -> Array:
     """tanh(k + q) v, less a constant that the softmax ignores, from e^2k and e^2q.
 
     This is the decoder's largest array, [batch, beam, source, 2d]. As tanh(k + q) is
-    1 - 2 / (1 + e^2k e^2q), it takes a division for each element and no tanh. The gradient
-    computes it again, which is cheaper than storing it at every step.
+    1 - 2 / (1 + e^2k e^2q), it takes a division for each element and no tanh.
     """
 
     def of_one_source(pair: tuple[Array, Array]) -> Array:
@@ -83,6 +83,25 @@ def _energies(keys: Array, queries: Array, vector: Array) -> Array:
     return jax.lax.platform_dependent(
         (keys, queries), cpu=in_pieces, default=jax.vmap(of_one_source)
     )
+
+
+def _energies_gradient(inputs: tuple[Array, Array, Array], upstream: Array) -> tuple[Array, ...]:
+    """It computes the large array again, which is cheaper than storing it at every step.
+
+    The sums over the source are products, since a CPU is many times slower at reducing that axis.
+    """
+    keys, queries, vector = inputs
+    shares = 1 / (1 + keys[:, None] * queries[:, :, None])
+    slopes, vector = shares * (1 - shares), 2 * vector[None, None]
+    by_query = functools.partial(jnp.einsum, "nbs,nbsd->nbd", upstream)
+    return (
+        (upstream[..., None] * slopes).sum(axis=1) * vector / keys,
+        by_query(slopes) * vector / queries,
+        -2 * by_query(shares).sum(axis=(0, 1)),
+    )
+
+
+_energies.defvjp(lambda *inputs: (_energies(*inputs), inputs), _energies_gradient)
 
 
 class Attention(nn.Module):

@@ -47,7 +47,9 @@ def quantise(weight: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _dot(left: Array, right: Array) -> Array:
-    return jnp.dot(left, right, preferred_element_type=jnp.int32 if left.dtype == jnp.int8 else None)
+    return jnp.dot(
+        left, right, preferred_element_type=jnp.int32 if left.dtype == jnp.int8 else None
+    )
 
 
 def _plain(weight: Array, rows: Array) -> Array:
