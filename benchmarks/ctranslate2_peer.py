@@ -1,18 +1,22 @@
 """CTranslate2 on a published T5 checkpoint. It needs the `benchmarks` extra."""
 
+import functools
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import sentencepiece
+from race import Job
 
 from pivotcomp import languages
-from pivotcomp.translators.published import hub
+from pivotcomp.text import tidy
 
 
 def convert(name: str, folder: Path) -> Path:
-    """Its own conversion, in another process, so that PyTorch's memory is not counted as its own."""
+    """Its own conversion, in a process that takes PyTorch's memory away with it."""
+    from pivotcomp.translators.published import hub
+
     folder /= name.replace("/", "--")
     if not folder.exists():
         command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--model", name]
@@ -22,7 +26,7 @@ def convert(name: str, folder: Path) -> Path:
 
 
 class Peer:
-    """One direction of a converted checkpoint. It runs `workers` batches at once, on `threads` each."""
+    """One direction. It runs `workers` batches at once, on `threads` each."""
 
     def __init__(
         self, folder: Path, source: str, target: str, precision: str, workers: int, threads: int
@@ -41,4 +45,18 @@ class Peer:
         """It sorts the texts by length, and batches them."""
         batch = [[*self._pieces.encode(f"{self._prompt} {x}", out_type=str), "</s>"] for x in texts]
         results = self._model.translate_batch(batch, beam_size=beam, max_batch_size=batch_size)
-        return [self._pieces.decode(result.hypotheses[0]) for result in results]
+        return [tidy(self._pieces.decode(result.hypotheses[0])) for result in results]
+
+
+def translating(
+    legs: Sequence[tuple[Path, str, str]],
+    precision: str,
+    texts: Sequence[str],
+    beam: int,
+    workers: int,
+    threads: int,
+    batch: int,
+) -> Job:
+    """Through each converted checkpoint in turn, from its first language into its second."""
+    peers = [Peer(*leg, precision, workers, threads) for leg in legs]
+    return lambda: functools.reduce(lambda x, peer: peer.translate(x, beam, batch), peers, texts)

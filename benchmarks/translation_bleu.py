@@ -1,22 +1,45 @@
-"""BLEU of one translator on a test set, alone or beside CTranslate2 on the same checkpoint.
+"""BLEU of one translator on a test set, alone or beside a peer on the same weights.
 
     python benchmarks/translation_bleu.py newstest2014.tsv --from de --to en --lines 300 --peer
 
-The bitext has English in its first column. `--peer` needs the `peers` extra.
+The bitext has English in its first column. The peer is Marian for a pack, and CTranslate2 for a T5
+checkpoint; `--peer` needs the `benchmarks` extra.
 """
 
+import argparse
 import itertools
 import json
 import sys
+import tempfile
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
+import ctranslate2_peer
+import marian_peer
 import sacrebleu
-from ctranslate2_peer import Peer
+from race import CORES
 
 from pivotcomp.cli import options
 from pivotcomp.cli.process import Parser, cache_compilations, run_command
 from pivotcomp.training.bitext import read_bitext
+from pivotcomp.translators import nematus
 from pivotcomp.translators.loading import Loader
+from pivotcomp.translators.packs import Pack, pack_folder
+
+
+def by_peer(name: str, sources: Sequence[str], args: argparse.Namespace) -> list[str]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary, "model")
+        if pack_folder(name):
+            pack = Pack(name)
+            weights = pack.weights(args.source, args.target)
+            nematus.export_model(folder, pack.architecture, weights, pack.vocabulary)
+            return marian_peer.decoding(folder / nematus.MODEL, sources, args.beam, 16)()
+        leg = ctranslate2_peer.convert(name, folder), args.source, args.target
+        return ctranslate2_peer.translating(
+            [leg], args.precision, sources, args.beam, CORES, 1, 16
+        )()
 
 
 def main() -> int:
@@ -27,7 +50,7 @@ def main() -> int:
     parser.add_argument("--model", help="a pack or a checkpoint (default: the route's)")
     parser.add_argument("--beam", type=int, default=4)
     parser.add_argument("--lines", type=int, help="use only the first lines")
-    parser.add_argument("--peer", action="store_true", help="also run CTranslate2")
+    parser.add_argument("--peer", action="store_true", help="also run Marian or CTranslate2")
     options.add_device_options(parser)
     args = parser.parse_args()
     columns = list(zip(*itertools.islice(read_bitext(args.bitext), args.lines), strict=True))
@@ -46,7 +69,7 @@ def main() -> int:
         "seconds_with_compiling": round(seconds, 1),
     }
     if args.peer:
-        theirs = Peer(direction).translate(sources, args.beam)
+        theirs = by_peer(direction.translator.name, sources, args)
         row["peer_bleu"] = round(bleu.corpus_score(theirs, None).score, 2)
         row["same_outputs"] = sum(a == b for a, b in zip(ours, theirs, strict=True))
     print(json.dumps(row | {"signature": str(bleu.get_signature())}))
