@@ -31,7 +31,7 @@ from pivotcomp.files import read_lines
 from pivotcomp.translators import routes
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-WORKS = ("cgru-decode", "t5-translate", "compress", "ten-pivots", "search")
+WORKS = ("cgru-decode", "t5-translate", "compress", "one-sentence", "ten-pivots", "search")
 CGRU_BEAM = 5
 PAPER_LENGTHS = (14, 28)
 
@@ -113,6 +113,16 @@ def races(args: argparse.Namespace, folder: Path) -> Iterator[Race]:
             peers=ctranslate2_peers(folder, "float32", texts, ("en", "fr"), ("fr", "en")),
             amount=len(texts),
             comparable=False,
+        )
+    if args.peers and "one-sentence" in args.work:
+        yield Race(
+            work="one-sentence",
+            case="from the command line",
+            ours=functools.partial(our_jobs.starting, folder, spread(prose, 1)[0]),
+            peers={"imports and weights": our_jobs.importing},
+            amount=1,
+            comparable=False,
+            peer_compiles=True,
         )
     if "ten-pivots" in args.work:
         texts = spread(captions, args.count // 2 or 1)

@@ -13,7 +13,7 @@ from race import CORES, Job, Timed
 
 
 def decoding(model: Path, texts: Sequence[str], beam: int, batch: int, growth: float = 3) -> Job:
-    """Each core decodes its own batches of sorted input. An output is at most `growth` times its source."""
+    """Each core has its own batches of sorted input. An output may be `growth` times its source."""
     import pymarian
 
     options = f"-c {shlex.quote(f'{model}.decoder.yml')} --quiet --cpu-threads {CORES} -b {beam}"

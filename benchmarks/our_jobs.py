@@ -3,7 +3,10 @@
 import dataclasses
 import io
 import itertools
+import os
 import string
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,6 +63,26 @@ def pivoting(texts: Sequence[str], pivots: int) -> Job:
     used = {"method": "rewrite", "pivots": pivots, "beam": 4, "nbest": 1, "batch_size": 32}
     settings = Settings(**unused | used | {"precision": "float32", "keep": ()})
     return lambda: translate_back(routes, goals, find_pivots(routes, goals, settings, 10), settings)
+
+
+def starting(cache: Path, sentence: str) -> Job:
+    """The whole command for one sentence. The first turn warms its cache."""
+    command = [sys.executable, "-m", "pivotcomp", "compress", "--rate=0.75"]
+    settings = {"JAX_ENABLE_COMPILATION_CACHE": "true", "JAX_COMPILATION_CACHE_DIR": str(cache)}
+    env = os.environ | settings
+    return lambda: subprocess.run(command, input=sentence.encode(), env=env, check=True).returncode
+
+
+def importing() -> Job:
+    """The least that such a command must do: import JAX and Flax, and read both translators."""
+    from pivotcomp.translators import routes
+    from pivotcomp.translators.published import hub
+
+    files = [hub.fetch(name) / "model.safetensors" for name in routes.DOWNLOAD_MIB]
+    script = (
+        "import sys, jax, flax.linen, safetensors.numpy as s; [*map(s.load_file, sys.argv[1:])]"
+    )
+    return lambda: subprocess.run([sys.executable, "-c", script, *files], check=True).returncode
 
 
 def made_up_vocabulary() -> tuple["Vocabulary", list[str]]:

@@ -35,7 +35,7 @@ _SORTED_TOGETHER = 100
 
 
 def write_batches(folder: Path, bitext: str, size: str, batch: int, updates: int) -> "Vocabulary":
-    """Batches from short to long, cut from sorted pairs as both trainers would. The first warms up."""
+    """Batches from short to long, as both trainers cut them from sorted pairs. One warms up."""
     from pivotcomp.training.bitext import read_bitext
     from pivotcomp.translators.packs import Pack
 

@@ -14,6 +14,7 @@ from pivotcomp.search.beam import search
 from pivotcomp.search.branches import Branches, score_branches
 from pivotcomp.train import load_config
 from pivotcomp.training.batches import Example, pad
+from pivotcomp.training.learners import WholeCgru
 from pivotcomp.training.step import Steps
 from pivotcomp.translators import batching
 from pivotcomp.translators.packs import Pack
@@ -34,7 +35,10 @@ def lower(function, *arguments):
 def test_the_training_step(translator):
     overrides = ["--config.dropout=0.1", "--config.precision=bfloat16"]
     config = load_config("configs/en_fr.py", "smoke", overrides)
-    steps, key = Steps(config, translator.target, batching.local_mesh()), jax.random.key(0)
+    steps, key = (
+        Steps(config, WholeCgru(config, translator.target), batching.local_mesh()),
+        jax.random.key(0),
+    )
     batch = pad([Example([5, 2], [6, 2])], range(steps.rows), [16])
     assert "bf16" in lower(steps.train, steps.initialise.eval_shape(key), batch, key, 0)
 

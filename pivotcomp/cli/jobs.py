@@ -1,7 +1,9 @@
 """Runs a format's jobs: batches what they ask for, and keeps one compressor to answer them."""
 
 import argparse
+import gc
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from pivotcomp.cli import options
@@ -28,18 +30,22 @@ class _Answerer:
 
     def finish(self, batch: Sequence[Running]) -> list[Done]:
         requests = [job.state for job in batch if isinstance(job.state, Request)]
-        if requests:
-            self._check_language(requests)
-        return finish(batch, self._args.lang, self._for, first=self._lang)
+        with ThreadPoolExecutor(1) as pool:  # The check's model loads while ours do.
+            checking = pool.submit(self._check_language, requests)
+            done = finish(batch, self._args.lang, self._for, first=self._lang)
+            checking.result()
+        return done
 
     def _for(self, lang: str) -> "Compressor":
         if self._compressor is None or lang != self._lang:
-            self._compressor = None  # Its memory is free before the next one loads.
+            if self._compressor:  # Its memory is freed before the next one loads.
+                self._compressor = None
+                gc.collect()
             self._compressor, self._lang = options.compressor_from(self._args, lang=lang), lang
         return self._compressor
 
     def _check_language(self, requests: Sequence[Request]) -> None:
-        if not self._language_checked:
+        if requests and not self._language_checked:
             unnamed = (request for request in requests if request.lang is None)
             texts = [" ".join(passage.parts) for request in unnamed for passage in request.passages]
             check_language(self._file, texts, self._args.lang, "--lang")

@@ -1,6 +1,7 @@
 """What every entry point does to its process: messages, errors, and the compilation cache."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -15,6 +16,7 @@ from tqdm import tqdm
 from pivotcomp.errors import PivotcompError, UsageError, first_line
 
 _KILLED = 128
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # At Python's 700, collecting takes a fifth of a start.
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,6 +45,8 @@ def run_command(command: Callable[[], int]) -> int:
     logger.propagate = False  # absl adds a handler to the root
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         status = command()
         sys.stdout.flush()
@@ -61,6 +65,7 @@ def run_command(command: Callable[[], int]) -> int:
         logger.error("interrupted")
         return _KILLED + signal.SIGINT
     finally:
+        gc.set_threshold(*thresholds)
         logger.removeHandler(handler)
         logger.setLevel(level)
         logger.propagate = propagate

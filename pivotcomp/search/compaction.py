@@ -28,7 +28,7 @@ def search_in_stages(
     steps: int,
     sizes: Sequence[int],
 ) -> Hypotheses:
-    """What `search` finds, on one device. The batch shrinks to each of the falling `sizes` in turn."""
+    """What `search` finds, on one device. The batch shrinks to each of the `sizes` in turn."""
     state = _begin(model, variables, problem, beam, steps)
     found = jax.tree.map(np.array, state.finished)
     places = np.arange(len(found.scores))

@@ -13,6 +13,7 @@ from jax import Array
 
 from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
+from pivotcomp.programs import run_program
 from pivotcomp.syntax.lexicon import FEATURES
 from pivotcomp.syntax.network import Network
 from pivotcomp.syntax.spanning import best_tree
@@ -93,7 +94,10 @@ class Parser:
                 ids[row, index], mask[row, index] = self._encode(word.text), True
                 may_head[row, index] = not is_punctuation(word.text)
         network = Network(self._model.sizes)
-        return [may_head, *jax.device_get(_read(network, self._params, ids, mask, may_head))]
+        return [
+            may_head,
+            *jax.device_get(run_program(_read, network, self._params, ids, mask, may_head)),
+        ]
 
     def _assemble(self, words: Sequence[Word], *arrays: np.ndarray) -> Parse:
         is_word, tag_ids, arcs, guesses, labels, valency = arrays

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy.optimize
-import scipy.sparse
+import scipy  # It imports a subpackage when that is first used.
 
 from pivotcomp.syntax.trees import ROOT, Tree
 from pivotcomp.syntax.words import Word, is_punctuation

@@ -1,4 +1,4 @@
-"""The cGRU in Marian's Nematus format: an .npz file, with a decoder's config that names its vocabularies."""
+"""The cGRU in Marian's Nematus format: an .npz file, and a config that names its vocabularies."""
 
 import os
 import zipfile
@@ -163,7 +163,7 @@ def _convert(theirs: Mapping[str, np.ndarray]) -> tuple[Architecture, Tree]:
     for name, blocks in _names():
         joined = np.hstack([np.atleast_2d(theirs[block]) for block in blocks])
         ours[name] = joined if name.endswith("kernel") else joined.ravel()
-    # Marian leaves out a table that is tied to another, and its two vocabularies may differ in size.
+    # Marian leaves out a table that is tied to another, and its vocabularies may differ in size.
     source, tied = (
         theirs["Wemb"],
         not {"Wemb_dec", "ff_logit_W", "decoder_ff_logit_l2_Wt"} & set(theirs),
@@ -197,7 +197,7 @@ def _decoder_config(model: Path) -> Path:
 
 
 def _vocabularies(model: Path, size: int) -> list[Vocabulary]:
-    """Marian writes their paths as they were when it trained, so they are sought beside the model."""
+    """Marian writes their paths as they were in training, so they are also sought beside it."""
     config = _decoder_config(model)
     try:
         first, second = map(Path, yaml.safe_load("\n".join(read_lines(config)))["vocabs"])

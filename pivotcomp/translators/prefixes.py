@@ -1,11 +1,13 @@
 """Asking a translator how likely tokens are after given prefixes."""
 
 import collections
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
 import jax
 import numpy as np
 
+from pivotcomp.programs import run_program
 from pivotcomp.search.branches import Branches, score_branches
 from pivotcomp.translators.batching import Request, Shape, collate_sources
 from pivotcomp.translators.translator import Translator
@@ -57,7 +59,8 @@ def answer(
     def score(indices: list[int], shape: Shape) -> np.ndarray:
         sources = collate_sources([requests[index] for index in indices], shape)
         branches = _collate([asked[index] for index in indices], shape)
-        return translator.run(score_branches, sources, branches, mesh=translator.mesh)
+        program = functools.partial(run_program, score_branches)
+        return translator.run(program, sources, branches, mesh=translator.mesh)
 
     batches = list(_plan(translator, requests, asked, batch_size))
     for indices, rows in translator.each_batch(score, batches):
@@ -81,6 +84,7 @@ def _plan(
     room = _CPU_NODES if mesh.devices.flat[0].platform == "cpu" else _ACCELERATOR_NODES
     for (width, nodes), indices in by_size.items():
         rows = max(min(room // (nodes * pivots), batch_size // mesh.size), 1) * mesh.size
+        rows = mesh.size if len(indices) <= mesh.size else rows  # A lone sentence is not padded.
         for start in range(0, len(indices), rows):
             yield indices[start : start + rows], Shape(rows, pivots, width, nodes)
 

@@ -15,6 +15,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from tqdm import tqdm
 
 from pivotcomp.errors import PivotcompError
+from pivotcomp.programs import run_program
 from pivotcomp.search import beam as beam_search
 from pivotcomp.search.compaction import search_in_stages
 from pivotcomp.search.limits import Alphabet
@@ -25,6 +26,9 @@ from pivotcomp.translators.batching import MAX_TOKENS, Request, Shape
 from pivotcomp.translators.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
+jax.export.register_namedtuple_serialization(
+    beam_search.Hypotheses, serialized_name="pivotcomp.Hypotheses"
+)
 
 MAX_SOURCE_TOKENS = 250
 """The longest sentence that is translated. Its translation may be twice as long."""
@@ -99,7 +103,8 @@ class Translator:
             options = {"beam": beam, "steps": shape.steps}
             if sizes := self._stages(shape, beam):
                 return self.run(search_in_stages, alphabet, problem, sizes=sizes, **options)
-            return self.run(beam_search.search, alphabet, problem, mesh=self.mesh, **options)
+            whole = functools.partial(run_program, beam_search.search)
+            return self.run(whole, alphabet, problem, mesh=self.mesh, **options)
 
         for indices, found in self.each_batch(search_batch, batches):
             rows = zip(*found, strict=True)

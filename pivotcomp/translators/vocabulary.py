@@ -12,6 +12,8 @@ from pivotcomp.text import tidy
 PAD, UNKNOWN, END = 0, 1, 2
 """The ids in the vocabularies that we train."""
 
+_LATER_BYTES = bytes(range(0x80, 0xC0))
+
 
 class Vocabulary:
     """A SentencePiece model, as one side of a network sees it.
@@ -52,7 +54,7 @@ class Vocabulary:
         """What each id writes, in UTF-8. Control tokens, which are in <...>, write nothing."""
         surfaces = [b""] * self.size
         for piece, index in self.pieces.items():
-            if self._processor.is_byte(self._processor.piece_to_id(piece)):
+            if piece[0] == "<" and self._processor.is_byte(self._processor.piece_to_id(piece)):
                 byte = int(piece[1:-1], 16)
                 surfaces[index] = bytes([byte]) if byte >= ord(" ") else b""
             elif len(piece) < 3 or piece[0] + piece[-1] not in ("<>", "><"):
@@ -82,6 +84,8 @@ class Vocabulary:
 
 def _is_wordy(text: str) -> bool:
     """A digit, a character of a script without case, or a part of a character, counts in full."""
+    if len(word := text.lstrip()) > 1 and word.isalnum():  # Most pieces, and quickly.
+        return True
     signs = [character for character in text if character.isalnum() or character == "\ufffd"]
     return len(signs) > 1 or any(sign.lower() == sign.upper() for sign in signs)
 
@@ -93,7 +97,7 @@ def _cost(surface: bytes, unit: str) -> int:
         return surface.count(b" ")
     if unit == "bytes":
         return len(surface)
-    return sum(byte & 0xC0 != 0x80 for byte in surface)  # each character has one leading byte
+    return len(surface.translate(None, _LATER_BYTES))  # each character has one leading byte
 
 
 def train_vocabulary(sentences: Iterable[str], size: int) -> Vocabulary:

@@ -48,7 +48,11 @@ def test_json_strict_and_writing_over_the_input(command, file):
         ("--rate 0.5 --beam 0", 2, "beam must be a whole number from 1"),
         ("--rate 0.5 --pivot-rate 0.5", 2, "add --dual"),
         ("--rate 0.5 --lang English", 2, "unknown language 'English'"),
-        ("--rate 0.5 --soft", 2, "--soft needs a model with a length input"),
+        (
+            "--rate 0.5 --soft --backward google/flan-t5-small",
+            2,
+            "--soft needs a model with a length input",
+        ),
         ("--rate 0.5 --model captions-en-fr --pivot de", 2, "into fr, not into de"),
         ("--rate 0.5 --model absent", 1, "absent: no such pack"),
         ("--rate 0.5 --forward /absent/folder", 1, "no such folder"),

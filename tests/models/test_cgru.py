@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from pivotcomp.models.cgru import CGRU, TYPICAL_LENGTHS, Architecture
+from pivotcomp.models.cgru import CGRU, TYPICAL_LENGTHS, Architecture, _energies
 from pivotcomp.translators.packs import initial_params
 
 VOCABULARY, E, D = 11, 6, 5
@@ -126,3 +126,20 @@ def test_training_and_stepping_follow_the_equations(length_input, tied):
     logits = read(variables, source[:1], source[:1] > 0, jnp.array([0]), tokens, parents)
     expected = reference_logits(params, architecture, SOURCES[0], TARGETS[0], 0)
     np.testing.assert_allclose(logits[0, ::2], expected[:3], atol=2e-4)
+
+
+def test_the_attentions_own_gradient_is_that_of_tanh():
+    random = np.random.default_rng(0)
+    *inputs, upstream = (
+        random.standard_normal(s, np.float32) for s in ((2, 4, 5), (2, 3, 5), 5, (2, 3, 4))
+    )
+
+    def plain(keys, queries, vector):
+        return jnp.sum(upstream * ((jnp.tanh(keys[:, None] + queries[:, :, None]) - 1) @ vector))
+
+    def ours(keys, queries, vector):
+        return jnp.sum(upstream * _energies(jnp.exp(2 * keys), jnp.exp(2 * queries), vector))
+
+    gradients = (jax.jit(jax.grad(f, (0, 1, 2)))(*inputs) for f in (ours, plain))
+    for found, expected in zip(*gradients, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -28,7 +28,9 @@ def our_logits(translator, source, mask, inputs):
             logits, *carry = network.apply(variables, *carry, tokens, position, method="step")
             return tuple(carry), logits[:, 0]
 
-        start = network.apply(variables, source, mask, None, 1, steps, method="encode")
+        start = network.apply(
+            variables, source, mask, jnp.zeros(len(source), int), 1, steps, method="encode"
+        )
         return jax.lax.scan(step, start, jnp.arange(steps))[1].swapaxes(0, 1)
 
     return np.asarray(run(translator.variables))

@@ -10,6 +10,7 @@ import pytest
 from scipy.special import softmax
 
 from pivotcomp.search.beam import search
+from pivotcomp.search.compaction import search_in_stages
 from pivotcomp.search.limits import Alphabet
 from pivotcomp.translators.batching import GuideRow, Request, Shape, collate, local_mesh
 
@@ -171,3 +172,14 @@ def test_a_new_budget_compiles_nothing():
     before = search._cache_size()
     compiled(table, [dataclasses.replace(request, budget=3, length=2, end_floor=-1.0)], beam=2)
     assert search._cache_size() == before
+
+
+def test_dropping_finished_sentences_changes_nothing():
+    for seed in range(6):
+        table, requests = random_table(seed), random_requests(seed, 3, STEPS, count=7)
+        arguments = Toy(), table, ALPHABET, collate(requests, Shape(8, 3, 4, STEPS))
+        whole = search(*arguments, beam=3, steps=STEPS)
+        staged = search_in_stages(*arguments, beam=3, steps=STEPS, sizes=[4, 1])
+        found = np.isfinite(whole.scores)
+        np.testing.assert_allclose(staged.scores, whole.scores, atol=1e-5)
+        np.testing.assert_array_equal(staged.tokens[found], whole.tokens[found])

@@ -84,3 +84,21 @@ def test_a_run_goes_on_only_with_the_same_settings_and_data(tmp_path):
     bitext.write_text("a b\tc d\ne f\tg h\ni\tj\n")
     with pytest.raises(PivotcompError, match=r"data\.train"):
         open_corpus(smoke(own), workdir)
+
+
+def test_edited_targets_take_their_share_and_are_told_their_length(tmp_path):
+    def drop_the_second_word(lang, texts, rates):
+        return None if lang == "de" else [" ".join(np.delete(t.split(), 1)) for t in texts]
+
+    config = smoke("--config.shorten=0.25", "--config.data.edited_pairs=40")
+    corpus = open_corpus(config, tmp_path, edit=drop_the_second_word)
+    assert (len(corpus.edited[False]), len(corpus.edited[True])) == (0, 40)
+    pairs, told = set(read_bitext(config.data.train)) - set(corpus.dev), []
+    edited = {(drop_the_second_word("en", [english], [1])[0], german) for english, german in pairs}
+    stream = training_batches(corpus, config, backward=True, rows=range(32), step=0)
+    for batch in itertools.islice(stream, len(corpus) // 32):
+        for source, target, is_told in zip(*batch, strict=True):
+            pair = corpus.vocabulary.decode(target), corpus.vocabulary.decode(source)
+            assert pair in (edited if is_told else pairs)
+            told.append(is_told)
+    assert np.mean(told) == 0.25

@@ -6,6 +6,7 @@ from scipy.special import log_softmax
 
 from pivotcomp.train import load_config
 from pivotcomp.training.batches import Example, pad
+from pivotcomp.training.learners import WholeCgru
 from pivotcomp.training.step import Steps
 from pivotcomp.translators.packs import cgru_variables
 from pivotcomp.translators.vocabulary import train_vocabulary
@@ -23,16 +24,17 @@ def first_steps(devices, precision):
         "configs/en_fr.py", "smoke", [*overrides, "--config.model.length_input=none"]
     )
     vocabulary = train_vocabulary([text for pair in PAIRS for text in pair], 330)
-    steps = Steps(config, vocabulary, Mesh(jax.devices()[:devices], ("data",)))
+    steps = Steps(config, WholeCgru(config, vocabulary), Mesh(jax.devices()[:devices], ("data",)))
     batch = pad([Example(*map(vocabulary.encode, pair)) for pair in PAIRS], range(steps.rows), [8])
     key = jax.random.key(0)
     state, losses = steps.initialise(key), []
-    variables = cgru_variables(jax.device_get(state.params), steps.architecture, vocabulary)
+    variables = cgru_variables(jax.device_get(state.params), steps.learner.architecture, vocabulary)
     for step in range(5):
         state, totals = steps.train(state, batch, key, step)
         losses.append(float(totals.loss))
     assert {leaf.dtype for leaf in jax.tree.leaves(state.params)} == {np.dtype("float32")}
-    return losses, (steps.network, variables, batch), steps.train.lower(state, batch, key, 0)
+    lowered = steps.train.func.lower(*steps.train.args, state, batch, key, 0)
+    return losses, (steps.learner.network, variables, batch), lowered
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import safetensors.numpy
 from scipy.special import log_softmax, softmax
 
 from pivotcomp.search.beam import search
+from pivotcomp.search.compaction import search_in_stages
 from pivotcomp.translators.batching import Request, Shape, collate
 from pivotcomp.translators.prefixes import Prefixes, answer
 from pivotcomp.translators.published.checkpoint import Checkpoint
@@ -151,3 +152,28 @@ def test_branches_are_scored_as_if_each_were_read_alone(checkpoint_of, family):
             for source, weight in zip(sources, request.weights, strict=True)
         )
         assert answers[its_places] == pytest.approx(np.log(mixed[range(len(path)), path]), abs=1e-3)
+
+
+def test_int8_follows_float32_loosely(checkpoint_of):
+    folder, prefixes, answers = str(checkpoint_of("flan")), Prefixes(), []
+    prefixes.ask(range(3, 23), range(20))
+    for precision in ("float32", "int8"):
+        direction = Checkpoint(folder, precision).direction("en", "fr")
+        answers += answer(direction.translator, [direction.request("dogs run")], [prefixes], 2)
+    assert direction.translator.variables["params"]["output"]["weight"].dtype == np.int8
+    assert 0 < np.abs(answers[0] - answers[1]).mean() < 0.1 * answers[0].std()
+
+
+def test_dropping_finished_rows_keeps_each_cache_with_its_sentence(checkpoint_of):
+    direction = Checkpoint(str(checkpoint_of("t5"))).direction("en", "fr")
+    translator, texts = direction.translator, ["dogs run", "the cat sat", "far away", "a mat"]
+    requests = [
+        Request(sources=[direction.encode(t)], max_tokens=n)
+        for t, n in zip(texts, (4, 9, 22, 6), strict=True)
+    ]
+    problem, alphabet = collate(requests, Shape(4, 1, 32, 32)), translator.alphabet("chars")
+    arguments = translator.network, jax.device_get(translator.variables), alphabet, problem
+    whole = search(*arguments, beam=2, steps=32)
+    staged = search_in_stages(*arguments, beam=2, steps=32, sizes=[2])
+    np.testing.assert_array_equal(staged.tokens, whole.tokens)
+    np.testing.assert_allclose(staged.log_probs, whole.log_probs, atol=1e-4)
