@@ -1,5 +1,6 @@
 """Our side of each race. JAX is imported late, since a peer's process imports this module too."""
 
+import argparse
 import dataclasses
 import io
 import itertools
@@ -51,17 +52,18 @@ def compressing(texts: Sequence[str]) -> Job:
 
 def pivoting(texts: Sequence[str], pivots: int) -> Job:
     """The pack's `rewrite` at a rate of 0.75: there at beam 10, and back at the default beam."""
+    from pivotcomp.cli import options
     from pivotcomp.compression.pivoting import find_pivots
     from pivotcomp.compression.rewriting import translate_back
-    from pivotcomp.compression.settings import Settings
     from pivotcomp.compression.shortening import Goal
     from pivotcomp.translators.loading import load_routes
 
     routes = load_routes("en", [], PACK, PACK, "float32")
     goals = [Goal(text, int(0.75 * len(text)), "chars") for text in texts]
-    unused: dict[str, Any] = dict.fromkeys(field.name for field in dataclasses.fields(Settings))
-    used = {"method": "rewrite", "pivots": pivots, "beam": 4, "nbest": 1, "batch_size": 32}
-    settings = Settings(**unused | used | {"precision": "float32", "keep": ()})
+    parser = argparse.ArgumentParser()
+    options.add_device_options(parser)
+    options.add_method_options(parser)
+    settings = options.check_settings(parser.parse_args(["--method=rewrite", f"--pivots={pivots}"]))
     return lambda: translate_back(routes, goals, find_pivots(routes, goals, settings, 10), settings)
 
 

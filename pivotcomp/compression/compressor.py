@@ -109,7 +109,7 @@ class Compressor:
         there, back = (os.fspath(name) if name else None for name in (forward, backward))
         method_for = load_method(self.lang, self._settings)  # A bad file fails before a download.
         self._routes = (
-            load_routes(self.lang, through, there, back, precision, soft)
+            load_routes(self.lang, through, there, back, precision, soft, dual)
             if self._settings.needs_translators
             else []
         )

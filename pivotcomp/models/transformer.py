@@ -277,7 +277,7 @@ class Transformer(nn.Module):
         """What each token adds to the length, if it is the last of so many."""
         if not self.length_rank:
             return jnp.zeros_like(tokens)
-        lengths = self.get_variable("constants", "piece_lengths")
+        lengths: Array = self.get_variable("constants", "piece_lengths")
         return jnp.where(counts == 0, 0, lengths[jnp.clip(counts - 1, 0, 1), tokens])
 
     def _length_input(

@@ -125,12 +125,9 @@ def advance(
     ended = jnp.where(ended >= choice.scores.min(axis=1, keepdims=True), ended, -jnp.inf)
     finished = _keep_best(state.finished, live.tokens, ended, position)
 
-    # A sentence is done when its list is full. A steered beam holds weak hypotheses on purpose, so
-    # it goes on while a live one beats the list's worst, per token. A sentence's hypotheses are
-    # then dropped, so that slower neighbours in the batch cannot change its result.
-    done = jnp.isfinite(finished.scores[:, -1])
-    if problem.guide is not None:
-        done &= choice.scores.max(axis=1) / (position + 1) <= finished.scores[:, -1]
+    # A sentence is done when no live hypothesis beats, per token, the worst of a full list. Its
+    # hypotheses are then dropped, so that slower neighbours in the batch cannot change its result.
+    done = choice.scores.max(axis=1) / (position + 1) <= finished.scores[:, -1]
     parents = take_hypotheses(live, choice.parents)
     latest_log_probs = log_probs[jnp.arange(len(weights))[:, None], choice.parents, choice.tokens]
     live = Live(

@@ -1,5 +1,6 @@
 """The training data on disk: a vocabulary, token ids to map into memory, and the dev pairs."""
 
+import dataclasses
 import itertools
 import logging
 import random
@@ -69,22 +70,13 @@ def prepare_corpus(
         (folder / _VOCABULARY).write_bytes(vocabulary.proto)
         encoders = vocabulary.encode, vocabulary.encode
 
-    longest, token_type, dropped = max(data.buckets), _token_type(vocabulary), 0
-
-    def encoded(pairs: Iterable[Pair], order: int = 1) -> Iterator[list[list[int]]]:
-        nonlocal dropped
-        for pair in pairs:
-            sides = [encode(text) for encode, text in zip(encoders[::order], pair, strict=True)]
-            if max(map(len, sides)) <= longest:
-                yield sides
-            else:
-                dropped += 1
-
+    longest, token_type = max(data.buckets), _token_type(vocabulary)
+    encoder = _Encoder(encoders, longest)
     held_out = [] if dev else sample[: min(data.dev_pairs, int(len(sample) * _HELD_OUT_SHARE) or 1)]
     apart = set(held_out)
     training = (pair for pair in _counted(read_train(), "encoding") if pair not in apart)
-    kept = write_token_pairs(folder, encoded(training), token_type)
-    too_long, dev = dropped, [pair for pair in dev or held_out if any(encoded([pair]))]
+    kept = write_token_pairs(folder, encoder.fitting(training), token_type)
+    dev = list(filter(encoder.fits, dev or held_out))
     if not kept or not dev:
         raise PivotcompError(
             f"{name}: no {'dev' if kept else 'training'} pair is within {longest} pieces; "
@@ -92,22 +84,49 @@ def prepare_corpus(
         )
     with atomic_write(folder / _DEV) as stream:
         stream.writelines(f"{first}\t{second}\n" for first, second in dev)
+    pieces = f", {vocabulary.size:,} pieces in the vocabulary" if vocabulary else ""
     logger.info(
-        f"{kept:,} training pairs ({too_long:,} left out as longer than {longest} pieces), "
-        f"{len(dev):,} dev pairs"
-        + (f", {vocabulary.size:,} pieces in the vocabulary" if vocabulary else "")
+        f"{kept:,} training pairs ({encoder.dropped:,} left out as longer than {longest} pieces), "
+        f"{len(dev):,} dev pairs{pieces}"
     )
+    if edit and config.shorten and config.model.length_input != "none":
+        for backward in [config.direction == "backward"] if config.checkpoint else _EDITED:
+            pairs = (pair for pair in sample if pair not in apart and encoder.fits(pair))
+            edited = _edited(config, pairs, encoders, edit, backward)
+            write_token_pairs(folder / _EDITED[backward], edited, token_type)
 
-    for backward, order, lang in ((False, 1, config.pivot), (True, -1, config.lang)):
-        one_way = config.checkpoint and backward != (config.direction == "backward")
-        if edit and config.shorten and config.model.length_input != "none" and not one_way:
-            pairs = (pair[::order] for pair in sample if pair not in apart and any(encoded([pair])))
-            edited = edited_pairs(pairs, lang, edit, config.seed)
-            edited = _counted(itertools.islice(edited, data.edited_pairs), f"editing {lang}")
-            count = write_token_pairs(
-                folder / _EDITED[backward], encoded(edited, order), token_type
-            )
-            logger.info(f"{count:,} targets in {lang} were edited down")
+
+@dataclasses.dataclass
+class _Encoder:
+    encoders: Encoders
+    longest: int
+    dropped: int = 0
+
+    def _encode(self, pair: Pair) -> list[list[int]]:
+        return [encode(text) for encode, text in zip(self.encoders, pair, strict=True)]
+
+    def fits(self, pair: Pair) -> bool:
+        return max(map(len, self._encode(pair))) <= self.longest
+
+    def fitting(self, pairs: Iterable[Pair]) -> Iterator[list[list[int]]]:
+        for sides in map(self._encode, pairs):
+            if max(map(len, sides)) <= self.longest:
+                yield sides
+            else:
+                self.dropped += 1
+
+
+def _edited(
+    config: ConfigDict, pairs: Iterable[Pair], encoders: Encoders, edit: Edit, backward: bool
+) -> Iterator[list[list[int]]]:
+    """One direction's sources, with their targets edited down."""
+    lang = config.lang if backward else config.pivot
+    if backward:
+        pairs, encoders = ((second, first) for first, second in pairs), (encoders[1], encoders[0])
+    edited = itertools.islice(
+        edited_pairs(pairs, lang, edit, config.seed), config.data.edited_pairs
+    )
+    return _Encoder(encoders, max(config.data.buckets)).fitting(_counted(edited, f"editing {lang}"))
 
 
 def _counted(pairs: Iterable[Pair], label: str) -> Iterator[Pair]:

@@ -63,6 +63,7 @@ def load_routes(
     backward: str | None,
     precision: str,
     soft: bool = False,
+    dual: bool = False,
 ) -> list[Route]:
     """A route through each pivot language. All come back through one translator."""
     pivots = pivots or [_default_pivot(lang, forward, backward)]
@@ -82,7 +83,7 @@ def load_routes(
     loader = Loader(precision)
     return [
         Route(
-            loader.direction(forward, lang, pivot, soft),
+            loader.direction(forward, lang, pivot, soft and dual),
             loader.direction(backward, pivot, lang, soft),
         )
         for pivot in pivots

@@ -88,7 +88,7 @@ def plain_beam_search(table, request, beam):
         worst = live[-1][0] if len(live) == beam else -np.inf
         finished += [(total / (position + 1), tokens) for total, tokens in ends if total >= worst]
         finished = sorted(finished, reverse=True)[:beam]
-        if not live or len(finished) == beam:
+        if not live or (len(finished) == beam and live[0][0] / (position + 1) <= finished[-1][0]):
             break
     return {tokens: score for score, tokens in finished}
 
