@@ -59,4 +59,6 @@ def translating(
 ) -> Job:
     """Through each converted checkpoint in turn, from its first language into its second."""
     peers = [Peer(*leg, precision, workers, threads) for leg in legs]
+    for peer in peers:
+        peer.translate([min(texts, key=len)] * workers, beam, 1)  # The first call sets things up.
     return lambda: functools.reduce(lambda x, peer: peer.translate(x, beam, batch), peers, texts)

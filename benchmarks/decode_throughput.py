@@ -21,7 +21,7 @@ from pathlib import Path
 import ctranslate2_peer
 import marian_peer
 import our_jobs
-from race import CORES, Race, Table, measure_peak_flops
+from race import CORES, Race, Table, measure_peak_flops, require
 
 from pivotcomp.cli.process import Parser, run_command
 from pivotcomp.cli.scoring import count
@@ -38,6 +38,8 @@ PAPER_LENGTHS = (14, 28)
 
 def spread(lines: Sequence[str], wanted: int) -> list[str]:
     """So many lines from all through a file, repeated if it has too few."""
+    if (distinct := len(set(lines))) < wanted:
+        print(f"only {distinct} sentences, and repeats flatter a batch", file=sys.stderr)
     return list(itertools.islice(itertools.cycle(lines[:: max(len(lines) // wanted, 1)]), wanted))
 
 
@@ -69,7 +71,7 @@ def cgru_races(folder: Path, sizes: Sequence[str], captions: Sequence[str]) -> I
             ),
             peers={
                 f"batch {n}": functools.partial(marian, n)
-                for n in ((16, 32) if is_paper else (4, 8, 16, 32))
+                for n in ((16, 32) if is_paper else (4, 16, 64))
             },
             amount=len(texts),
             flops=functools.partial(our_jobs.decoding_flops, str(model), CGRU_BEAM, texts),
@@ -176,6 +178,8 @@ def main() -> int:
     args.work = args.work or (WORKS[:-1] if args.peers else WORKS[-2:])
     if not args.peers and not set(args.work) <= set(WORKS[-2:]):
         parser.error("that work needs --peers")
+    if args.peers:
+        require("pymarian", "ctranslate2", "transformers", "torch")
     os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     table, peak = Table(args.json), measure_peak_flops()
     with tempfile.TemporaryDirectory() as folder:

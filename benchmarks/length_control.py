@@ -68,7 +68,9 @@ def main() -> int:
     args = parser.parse_args()
     if args.plot:
         plots.check_plot(args.plot)
-    english, french = zip(*itertools.islice(read_bitext(args.bitext), args.lines), strict=True)
+    if not (pairs := list(itertools.islice(read_bitext(args.bitext), args.lines))):
+        parser.error(f"{args.bitext} has no pairs")
+    english, french = zip(*pairs, strict=True)
     cache_compilations()
     judge = None
     if args.whole:
@@ -80,7 +82,7 @@ def main() -> int:
         free = Pack(pack).direction("fr", "en").translate(french, beam=4, batch_size=32)
         compressor, name = (
             Compressor(forward=args.forward, backward=pack, soft=True),
-            Path(pack).name,
+            pack,
         )
         runs[name] = {rate: compressor.compress(english, Budget(rate=rate)) for rate in args.rates}
         for rate, results in runs[name].items():
@@ -99,7 +101,7 @@ def main() -> int:
             rows.append([name, str(rate), *figures])
             if args.out:
                 args.out.mkdir(parents=True, exist_ok=True)
-                with atomic_write(args.out / f"{name}.{rate}.txt") as stream:
+                with atomic_write(args.out / f"{name.replace('/', '-')}.{rate}.txt") as stream:
                     stream.writelines(f"{text}\n" for text in texts)
     print(table(["pack", "rate", "BLEU", "reached", "within 10%", "whole"], rows))
     if args.plot:

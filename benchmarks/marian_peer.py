@@ -19,6 +19,7 @@ def decoding(model: Path, texts: Sequence[str], beam: int, batch: int, growth: f
     options = f"-c {shlex.quote(f'{model}.decoder.yml')} --quiet --cpu-threads {CORES} -b {beam}"
     options += f" --mini-batch {batch} --maxi-batch 1000 --max-length-factor {growth}"
     translator = pymarian.Translator(options)
+    translator.translate(list(texts[:CORES]))  # Its first call sets up its memory.
     return lambda: [" ".join(line.split()) for line in translator.translate(list(texts))]
 
 

@@ -5,10 +5,12 @@ module imports no JAX, since a peer's process imports it too.
 """
 
 import dataclasses
+import importlib.util
 import json
 import multiprocessing
 import os
 import re
+import resource
 import statistics
 import sys
 import time
@@ -16,6 +18,8 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pivotcomp.errors import PivotcompError
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -42,7 +46,7 @@ class Runner:
         return self._pool.submit(_turn).result()
 
     def close(self) -> tuple[float, int]:
-        """The seconds that it spent compiling, and its peak memory in MiB."""
+        """The seconds that it spent compiling, and the peak MiB of it or of a command that it ran."""
         with self._pool:
             return self._pool.submit(_costs).result()
 
@@ -67,7 +71,15 @@ def _turn() -> Timed:
 
 def _costs() -> tuple[float, int]:
     (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return _compiling[0], int(peak) >> 10
+    return _compiling[0], max(
+        int(peak), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    ) >> 10
+
+
+def require(*modules: str) -> None:
+    """Fails now if a peer is not installed, rather than after some of the races."""
+    if missing := [name for name in modules if not importlib.util.find_spec(name)]:
+        raise PivotcompError(f'no {missing[0]}; run pip install ".[benchmarks]" in a checkout')
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -112,7 +124,7 @@ class Race:
             "ours": round(self.amount / our_time, 2),
             "peer": round(self.amount / peer_time, 2),
             "peer_setting": setting,
-            "compile_seconds": round(compiling),
+            "compile_seconds": round(compiling) or None,
             "peak_mib": our_peak,
             "peer_peak_mib": peer_peak,
             "same_outputs": None if same is None else round(same, 3),

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 import marian_peer
 import our_jobs
-from race import Job, Race, Runner, Table, Timed, measure_peak_flops
+from race import Job, Race, Runner, Table, Timed, measure_peak_flops, require
 
 from pivotcomp.cli.process import Parser, run_command
 from pivotcomp.cli.scoring import count
@@ -146,6 +146,8 @@ def main() -> int:
     parser.add_argument("--turns", type=count, default=3)
     parser.add_argument("--json", action="store_true", help="print one object a row")
     args = parser.parse_args()
+    if args.peers:
+        require("pymarian")
     os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     table, peak = Table(args.json), measure_peak_flops()
     for size in args.sizes:

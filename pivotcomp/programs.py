@@ -18,6 +18,10 @@ from pivotcomp.errors import PivotcompError
 from pivotcomp.files import atomic_path
 
 _TRACING_SETTINGS = ("jax_enable_x64", "jax_default_matmul_precision")
+# It changes with any edit of the package. It is read now, so that it is of the code that runs.
+_OWN_VERSION = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+).hexdigest()
 
 
 def run_program(program: Callable[..., Any], network: Any, *arrays: Any, **options: Any) -> Any:
@@ -47,7 +51,7 @@ def _load(
     types: tuple,
     settings: tuple,
 ) -> Callable[..., Any]:
-    versions = _own_version(), jax.__version__, flax.__version__, jax.default_backend()
+    versions = _OWN_VERSION, jax.__version__, flax.__version__, jax.default_backend()
     key = versions, program.__name__, network, options, structure, types, settings
     path = Path(folder, f"traced-{hashlib.sha256(repr(key).encode()).hexdigest()}")
     with contextlib.suppress(OSError):
@@ -59,13 +63,6 @@ def _load(
         return program(network, *jax.tree.unflatten(structure, leaves), **dict(options))
 
     traced = jax.export.export(jax.jit(flat))(*types).serialize()
-    with contextlib.suppress(PivotcompError), atomic_path(path) as temporary:
+    with contextlib.suppress(OSError, PivotcompError), atomic_path(path) as temporary:
         temporary.write_bytes(hashlib.sha256(traced).digest() + traced)
     return jax.jit(jax.export.deserialize(traced).call)
-
-
-@functools.cache
-def _own_version() -> str:
-    """It changes with any edit of the package's code."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

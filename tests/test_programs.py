@@ -33,7 +33,7 @@ def test_a_program_is_traced_once_and_again_for_any_change(as_a_new_process, mon
     assert as_a_new_process(factor=3) == ([14] * 3, 1)
     assert as_a_new_process(size=2) == ([13] * 2, 1)
     assert as_a_new_process(shift=0) == ([12] * 3, 1)
-    monkeypatch.setattr(programs, "_own_version", lambda: "edited")
+    monkeypatch.setattr(programs, "_OWN_VERSION", "edited")
     assert as_a_new_process() == ([13] * 3, 1)
 
 

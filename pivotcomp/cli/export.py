@@ -28,8 +28,8 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder = args.output.expanduser()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise PivotcompError(f"{folder} exists; name a new folder, or an empty one")
+    if folder.exists():
+        raise PivotcompError(f"{folder} exists; name a new folder")
     from pivotcomp.translators import nematus
     from pivotcomp.translators.packs import Pack
 

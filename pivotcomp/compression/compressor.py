@@ -36,7 +36,8 @@ class Compressor:
         lang: the language of the sentences, as an ISO 639 code.
         pivot: the language to go through, or several, in a list or with commas.
         model: a pack: its folder, a work directory, or the name of one that ships.
-        forward: the translator into the pivot: a hub name, a checkpoint's folder, or a pack.
+        forward: the translator into the pivot: a hub name, a checkpoint's folder, a pack, a
+            length input, or a Nematus model of Marian's.
         backward: the same, for the way back.
         method: `auto`, `edit`, `rewrite`, or one that needs no translator: `tighten`, `delete`
             or `prefix`.

@@ -36,7 +36,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     data.vocabulary_sample = 1_000_000  # pairs that the vocabulary is learnt from
     data.buckets = (16, 24, 32, 48, 64, 100)  # padded lengths; longer pairs are left out
     data.dev_pairs = 3000  # at most
-    data.edited_pairs = 20_000  # at most, for each direction; see `shorten`
+    data.edited_pairs = 8000  # at most, for each direction; see `shorten`
 
     config.model = model = ConfigDict()
     model.embedding_size = 512
@@ -120,6 +120,7 @@ def _make_small(config: ConfigDict) -> None:
     )
     config.update(
         withhold_length=0.5,
+        shorten=0.5,
         dropout=0.1,
         label_smoothing=0.1,
         batch_size=64,
@@ -141,6 +142,7 @@ def _make_smoke(config: ConfigDict) -> None:
     config.data.update(train=bitext, vocabulary_size=600, buckets=(16,), dev_pairs=32)
     config.model.update(embedding_size=32, hidden_size=48)
     config.update(
+        shorten=0.0,
         dropout=0.0,
         batch_size=32,
         learning_rate=1.5e-2,
@@ -172,6 +174,14 @@ def flatten(config: ConfigDict, prefix: str = "") -> dict[str, object]:
         else:
             fields[prefix + name] = list(value) if isinstance(value, tuple) else value
     return fields
+
+
+def completed(config: ConfigDict) -> ConfigDict:
+    """With the defaults of any fields that a config does not have."""
+    whole = paper_config(config.lang, config.pivot)
+    with whole.ignore_type():
+        whole.update(config)
+    return whole
 
 
 def check(config: ConfigDict) -> None:

@@ -89,7 +89,7 @@ def prepare_corpus(
         f"{kept:,} training pairs ({encoder.dropped:,} left out as longer than {longest} pieces), "
         f"{len(dev):,} dev pairs{pieces}"
     )
-    if edit and config.shorten and config.model.length_input != "none":
+    if edit and config.shorten and (config.checkpoint or config.model.length_input != "none"):
         for backward in [config.direction == "backward"] if config.checkpoint else _EDITED:
             pairs = (pair for pair in sample if pair not in apart and encoder.fits(pair))
             edited = _edited(config, pairs, encoders, edit, backward)

@@ -122,6 +122,10 @@ class FrozenTranslator:
         first, second = (self._direction.encode, plain.target.encode)[::order]
         self.encoders: Encoders = first, second
         self.fixed = self._variables(self.initial_params(jax.random.key(0)))
+        if self.padding == plain.target.end or plain.source.size != plain.target.size:
+            raise UsageError(f"{plain.name} has no padding token for both sides, as training needs")
+        if config.start_from:  # It fails now, before a work directory is bound to it.
+            self.read(config.start_from, source, self._target)
 
     def _variables(self, params: Tree) -> Tree:
         told = length_inputs.with_adapters(self._direction, self._config.length_rank, params)
@@ -133,9 +137,11 @@ class FrozenTranslator:
     def read(self, name: str, source: str, target: str) -> Tree:
         if not (path := length_inputs.length_file(name)):
             raise UsageError(f"--config.start_from: {name} is not a length input")
-        params = length_inputs.load_length_input(path).params
-        self._variables(params)  # It refuses other sizes.
-        return params
+        earlier = length_inputs.load_length_input(path)
+        if earlier.rank != self._config.length_rank:
+            raise UsageError(f"to start from {name}, set --config.length_rank={earlier.rank}")
+        self._variables(earlier.params)  # It refuses other sizes.
+        return earlier.params
 
     def logits(
         self, fixed: Tree, params: Tree, batch: Batch, noise: tuple[Array, Array] | None

@@ -13,7 +13,7 @@ from pivotcomp.errors import PivotcompError
 from pivotcomp.hosts import Hosts
 from pivotcomp.training.bitext import bitext_files
 from pivotcomp.training.checkpoints import Progress
-from pivotcomp.training.config import check
+from pivotcomp.training.config import check, completed
 from pivotcomp.training.edited import Edit
 from pivotcomp.training.learners import FrozenTranslator, Learner, WholeCgru
 from pivotcomp.training.loop import DirectionTrainer
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 def train(config: ConfigDict, workdir: Path, hosts: Hosts, edit: Edit | None = None) -> None:
     """Trains, or goes on training, and leaves the result once every direction is done."""
-    check(config)
+    check(config := completed(config))
     frozen = FrozenTranslator(config) if config.checkpoint else None
     corpus = open_corpus(config, workdir, hosts, edit, frozen.encoders if frozen else None)
     learner: Learner | None = WholeCgru(config, corpus.vocabulary) if corpus.vocabulary else frozen

@@ -1,6 +1,7 @@
 """From the user's choice of languages and models to translators that are ready to search."""
 
 import dataclasses
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -43,7 +44,7 @@ class Loader:
                 raise UsageError(f"{name} is a length input for {fitted.target}, not {target}")
             plain = self._checkpoint(fitted.checkpoint).direction(source, target)
             return length_inputs.with_adapters(plain, fitted.rank, fitted.params)
-        if path := nematus.model_file(name):
+        if not pack_folder(name) and (path := nematus.model_file(name)):
             return Direction(nematus.load_translator(path, self._precision), source, target)
         # A folder without a checkpoint's config is more likely a damaged pack: let Pack say so.
         if pack_folder(name) or (os.path.isdir(name) and "config.json" not in os.listdir(name)):
@@ -99,14 +100,21 @@ def _has_length_input(name: str, target: str) -> bool:
 def describe_routes(
     lang: str, pivots: Sequence[str], forward: str | None, backward: str | None
 ) -> dict[str, Any]:
-    """The translator of each direction that `load_routes` would load, with a pack's checksums."""
+    """The translator of each direction that `load_routes` would load, with its checksums."""
     found = {}
     for pivot in pivots or [_default_pivot(lang, forward, backward)]:
         for name, pair in (forward, (lang, pivot)), (backward, (pivot, lang)):
             name = name or routes.default_checkpoint(*pair)
-            sums = Pack(name).manifest["sha256"] if pack_folder(name) else None
-            found["-".join(pair)] = {"name": name, "sha256": sums}
+            found["-".join(pair)] = {"name": name, "sha256": _checksums(name)}
     return found
+
+
+def _checksums(name: str) -> dict[str, str] | None:
+    """Of the weights that users train themselves."""
+    if pack_folder(name):
+        return dict(Pack(name).manifest["sha256"])
+    path = length_inputs.length_file(name) or nematus.model_file(name)
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest()} if path else None
 
 
 def _default_pivot(lang: str, *names: str | None) -> str:

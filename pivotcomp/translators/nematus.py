@@ -116,6 +116,8 @@ def export_model(
 def model_file(name: str) -> Path | None:
     """The Marian model that a path names, as a file or its folder, if it does."""
     path = Path(name).expanduser()
+    if os.path.isfile(path / "config.json"):  # A converted checkpoint may keep its original.
+        return None
     path = path if path.suffix.lower() == ".npz" else path / MODEL
     return path if os.path.isfile(path) else None
 

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Protocol
 
@@ -114,17 +114,21 @@ class Translator:
 
     def each_batch(
         self, work: Callable[[list[int], Shape], Any], batches: Sequence[tuple[list[int], Shape]]
-    ) -> Iterator[tuple[list[int], Any]]:
+    ) -> list[tuple[list[int], Any]]:
         """Each batch's indices and result, in order, under a progress bar.
 
         On a CPU two run at once, since many of a step's operations are too small to share out.
         """
         quiet = None if logger.isEnabledFor(logging.INFO) else True  # None: only on a terminal
-        with ThreadPoolExecutor(_CPU_BATCHES_AT_ONCE if self._is_one_cpu else 1) as pool:
-            results = pool.map(lambda batch: (batch[0], work(*batch)), batches)
-            yield from tqdm(
-                results, self.name, len(batches), unit="batch", leave=False, disable=quiet
-            )
+        workers = _CPU_BATCHES_AT_ONCE if self._is_one_cpu else 1
+        pool = ThreadPoolExecutor(workers)
+        try:
+            running = pool.map(lambda batch: (batch[0], work(*batch)), batches)
+            return [
+                *tqdm(running, self.name, len(batches), unit="batch", leave=False, disable=quiet)
+            ]
+        finally:
+            pool.shutdown(cancel_futures=True)  # After an error or Ctrl-C, no other batch starts.
 
     @property
     def _is_one_cpu(self) -> bool:

@@ -54,7 +54,9 @@ class Vocabulary:
         """What each id writes, in UTF-8. Control tokens, which are in <...>, write nothing."""
         surfaces = [b""] * self.size
         for piece, index in self.pieces.items():
-            if piece[0] == "<" and self._processor.is_byte(self._processor.piece_to_id(piece)):
+            if piece.startswith("<") and self._processor.is_byte(
+                self._processor.piece_to_id(piece)
+            ):
                 byte = int(piece[1:-1], 16)
                 surfaces[index] = bytes([byte]) if byte >= ord(" ") else b""
             elif len(piece) < 3 or piece[0] + piece[-1] not in ("<>", "><"):

@@ -8,6 +8,7 @@ import pytest
 
 from pivotcomp import Budget, Compressor
 from pivotcomp.train import load_config, main
+from pivotcomp.training.config import completed, flatten
 
 
 def metrics(workdir, direction):
@@ -84,6 +85,12 @@ def test_the_configs_are_the_papers_recipes(name, corpus):
     assert (model.hidden_size, model.embedding_size, config.batch_size) == (1000, 512, 80)
     assert (model.length_input, model.length_unit) == ("initial", "pieces")
     assert config.data.tfds.startswith(corpus)
+
+
+def test_a_config_that_lacks_fields_gets_their_defaults():
+    whole, own = (load_config("configs/en_fr.py", "smoke", []).unlock() for _ in range(2))
+    del own.checkpoint, own.shorten, own.data.edited_pairs
+    assert flatten(completed(own)) == flatten(whole)
 
 
 @pytest.mark.parametrize(

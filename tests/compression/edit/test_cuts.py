@@ -55,3 +55,10 @@ def test_what_a_sentence_can_spare_is_cheap(marked, lang, text):
 )
 def test_what_would_break_it_or_change_its_claim_is_dear(marked, lang, text):
     assert price(marked, text, lang) > 4
+
+
+def test_a_proposal_that_drops_nothing_is_passed_over(parsed, monkeypatch):
+    sentence = parsed("The old ferry sails at dawn.")
+    expected = cuts.deletions(sentence)
+    monkeypatch.setattr(cuts, "_names_alone", lambda _: [(cuts.Cut(frozenset(), 0.8), [1])])
+    assert cuts.deletions(sentence) == expected
