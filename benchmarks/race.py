@@ -46,7 +46,7 @@ class Runner:
         return self._pool.submit(_turn).result()
 
     def close(self) -> tuple[float, int]:
-        """The seconds that it spent compiling, and the peak MiB of it or of a command that it ran."""
+        """Its seconds of compiling, and the peak MiB of it or of a command that it ran."""
         with self._pool:
             return self._pool.submit(_costs).result()
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pivotcomp.compression.edit import cuts
 from pivotcomp.compression.edit.cuts import deletions
 from pivotcomp.compression.edit.damage import BROKEN
 
