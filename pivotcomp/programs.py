@@ -57,7 +57,7 @@ def _load(
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         if stored[:32] == hashlib.sha256(stored[32:]).digest():
-            return jax.jit(jax.export.deserialize(bytearray(stored[32:])).call)
+            return _callable(bytearray(stored[32:]), program.__name__)
 
     def flat(*leaves: Any) -> Any:
         return program(network, *jax.tree.unflatten(structure, leaves), **dict(options))
@@ -65,4 +65,14 @@ def _load(
     traced = jax.export.export(jax.jit(flat))(*types).serialize()
     with contextlib.suppress(OSError, PivotcompError), atomic_path(path) as temporary:
         temporary.write_bytes(hashlib.sha256(traced).digest() + traced)
-    return jax.jit(jax.export.deserialize(traced).call)
+    return _callable(traced, program.__name__)
+
+
+def _callable(traced: bytearray, name: str) -> Callable[..., Any]:
+    exported = jax.export.deserialize(traced)
+
+    def call(*leaves: Any) -> Any:
+        return exported.call(*leaves)
+
+    call.__name__ = name  # JAX's cache, logs and profiles show it.
+    return jax.jit(call)
