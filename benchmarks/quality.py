@@ -46,7 +46,7 @@ TASKS = {
 }
 COLUMNS = ["char-CR", "RS-R", "D2-R", "R2-F1", "rouge1-R", "rouge2-R", "rouge2-F", "rougeL-R"]
 COLUMNS += ["token-F1", "whole", "entailed", "unchanged", "missed", "shortened", "prefixes"]
-COLUMNS += ["landed"]
+COLUMNS += ["landed"]  # under --soft: within 15% of the target
 # Options that do not change what the system writes, and so may differ when a run is resumed.
 NOT_SETTINGS = {"data", "out", "sets", "split", "limit", "judges", "rate", "lang", "batch_size"}
 NOT_SETTINGS |= {"words"}
@@ -103,8 +103,10 @@ def run_set(args: argparse.Namespace, name: str, items: list[Item]) -> Report:
     report["missed"] = _percent([result["status"] == "missed" for result in results])
     long = [r for s, r in zip(sources, results, strict=True) if len(s.split()) >= args.words]
     report["shortened"] = _percent([result["status"] == "shortened" for result in long])
-    near = [abs(r["length"] - r["budget"]) <= 0.15 * r["budget"] for r in long]
-    report["landed"] = _percent(near) if args.soft else None  # within 15% of the target
+    aimed = long if args.soft else []
+    report["landed"] = _percent(
+        [abs(r["length"] - r["budget"]) <= 0.15 * r["budget"] for r in aimed]
+    )
     report["prefixes"] = _percent(list(map(_is_prefix, sources, outputs)))
     write_json(args.out / f"{name}.report.json", report)
     return report
