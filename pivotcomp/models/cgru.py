@@ -11,7 +11,7 @@ from jax import Array
 from jax.typing import DTypeLike
 
 from pivotcomp.models.gru import BidirectionalEncoder, GRUCell, Projection
-from pivotcomp.models.length import WITHHELD, LengthVector, RemainingLength
+from pivotcomp.models.length import WITHHELD, LengthVector, RemainingLength, stretched
 
 LENGTH_INPUTS = ("initial", "remaining", "none")
 TYPICAL_LENGTHS = {"pieces": 20.0, "words": 16.0, "chars": 80.0}
@@ -170,19 +170,20 @@ class CGRU(nn.Module):
         self.read_context = Projection((e,), dtype=dtype)
         self.drop = nn.Dropout(self.dropout, deterministic=False)
 
-    def __call__(self, source: Array, mask: Array, target: Array, give_length: Array) -> Array:
+    def __call__(self, source: Array, mask: Array, target: Array, stretch: Array) -> Array:
         """Logits [batch, target, vocabulary] for each target piece, given those before it.
 
-        Rows where `give_length` is true are told their target's length; padding must count 0.
+        Each row is told its target's length times its `stretch`, or nothing if that is 0. Padding
+        must count 0.
         """
         positions = jnp.arange(target.shape[1])[:, None]
         target = target.T  # [target, batch], as the scan wants it
         lengths = self.piece_lengths.value[jnp.minimum(positions, 1), target]
-        remaining = jnp.cumsum(lengths[::-1], axis=0)[::-1]
-        length = jnp.where(give_length, remaining[0], WITHHELD)
+        length = stretched(lengths.sum(axis=0), stretch)
+        remaining = length[None] - (jnp.cumsum(lengths, axis=0) - lengths)
         memory, state = self.encode(source, mask, length, 1, len(target))
         previous = self._embed_previous(
-            jnp.roll(target, 1, axis=0), positions == 0, remaining, give_length[None]
+            jnp.roll(target, 1, axis=0), positions == 0, remaining, memory.length_given[None]
         )[:, :, None]
 
         def advance(model: CGRU, hidden: Array, projected: list[Array]) -> tuple[Array, tuple]:

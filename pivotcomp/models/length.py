@@ -13,6 +13,11 @@ _FREQUENCIES = 16
 _SLOWEST_FREQUENCY = 1 / 400
 
 
+def stretched(length: Array, stretch: Array) -> Array:
+    """The length that training tells a row. A `stretch` of 0 makes it `WITHHELD`."""
+    return jnp.round(length * stretch.astype(jnp.float32)).astype(length.dtype)
+
+
 class LengthVector(nn.Module):
     """LV * T of equation 7: lengths [batch] to [batch, size].
 

@@ -48,6 +48,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     config.withhold_length = 0.3  # the share of pairs that teach free translation
     config.lengthen = 0.0  # the share of pairs whose source gets extra words to leave out
     config.shorten = 0.0  # the share of pairs whose target is edited down, by its syntax
+    config.slack = 0.0  # the length that a pair is told is up to this share above its target's
     config.dropout = 0.0
     config.label_smoothing = 0.0
     config.precision = "float32"  # or `bfloat16`; the weights stay float32
@@ -98,11 +99,13 @@ def frozen_config(direction: str) -> ConfigDict:
 
 
 def apply_variant(config: ConfigDict, variant: str) -> ConfigDict:
-    """Shrinks the paper's recipe to `small` or `smoke`. An empty variant leaves it as it is."""
-    if variant not in ("", "small", "smoke"):
-        raise UsageError(f"no variant :{variant}; there are :small and :smoke")
+    """Shrinks the paper's recipe to `general`, `small` or `smoke`. An empty variant leaves it."""
+    if variant not in ("", "general", "small", "smoke"):
+        raise UsageError(f"no variant :{variant}; there are :general, :small and :smoke")
     if variant:
         _make_small(config)
+    if variant == "general":
+        _make_general(config)
     if variant == "smoke":
         _make_smoke(config)
     return config
@@ -136,6 +139,15 @@ def _make_small(config: ConfigDict) -> None:
     config.pack.dtype = "float16"
 
 
+def _make_general(config: ConfigDict) -> None:
+    """The most that fits a pack of 10 MiB, for the user's own mixed bitext."""
+    config.data.update(
+        tfds="", vocabulary_size=8000, vocabulary_sample=100_000, buckets=(14, 24, 36, 52)
+    )
+    config.update(shorten=0.2, dropout=0.0, evaluate_every=1200)
+    config.pack.card = "General text: parliament, news and everyday sentences."
+
+
 def _make_smoke(config: ConfigDict) -> None:
     """A toy model on a toy corpus, to show in about a minute that everything runs."""
     bitext = str(_EXAMPLES / f"toy.{config.lang}-{config.pivot}.tsv")
@@ -161,7 +173,7 @@ _CHOICES = {
     "model.length_unit": tuple(TYPICAL_LENGTHS),
     "pack.dtype": ("float32", "float16"),
 }
-_SHARES = ("withhold_length", "lengthen", "shorten", "dropout", "label_smoothing")
+_SHARES = ("withhold_length", "lengthen", "shorten", "slack", "dropout", "label_smoothing")
 _MAY_BE_ZERO = ("seed", "warmup_steps", "decay_steps", *_SHARES)
 
 

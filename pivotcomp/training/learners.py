@@ -11,7 +11,7 @@ from ml_collections import ConfigDict
 
 from pivotcomp.errors import UsageError
 from pivotcomp.models.cgru import CGRU, Architecture
-from pivotcomp.models.length import WITHHELD
+from pivotcomp.models.length import stretched
 from pivotcomp.models.transformer import Transformer
 from pivotcomp.search.mixture import Tree
 from pivotcomp.training.batches import Batch
@@ -23,6 +23,8 @@ from pivotcomp.translators.translator import Direction
 from pivotcomp.translators.vocabulary import PAD, Vocabulary
 
 Weights = Mapping[tuple[str, str], Tree]
+Noise = tuple[Array, Array]
+"""Dropout's key, and the number of the first row."""
 
 
 class Learner(Protocol):
@@ -47,9 +49,9 @@ class Learner(Protocol):
         """The weights of an earlier run, to start from."""
 
     def logits(
-        self, fixed: Tree, params: Tree, batch: Batch, noise: tuple[Array, Array] | None
+        self, fixed: Tree, params: Tree, batch: Batch, stretch: Array, noise: Noise | None
     ) -> Array:
-        """[batch, target, vocabulary]. `noise` is dropout's key, and the first row's number."""
+        """[batch, target, vocabulary]. A row is told its length times its `stretch`; 0 withholds."""
 
     def translator(self, params: Tree, source: str, target: str) -> Direction | None:
         """The free translator that the weights make, if they change it."""
@@ -77,13 +79,13 @@ class WholeCgru:
         return packs.Pack(name).weights(source, target)
 
     def logits(
-        self, fixed: Tree, params: Tree, batch: Batch, noise: tuple[Array, Array] | None
+        self, fixed: Tree, params: Tree, batch: Batch, stretch: Array, noise: Noise | None
     ) -> Array:
         network, rngs = self.network, {}
         if noise:
             rngs["dropout"], first_row = noise
             network = network.clone(dropout=self._config.dropout, first_row=first_row)
-        arrays = batch.source, batch.source != PAD, batch.target, batch.told
+        arrays = batch.source, batch.source != PAD, batch.target, stretch
         logits = network.apply(fixed | {"params": params}, *arrays, rngs=rngs)
         assert isinstance(logits, Array)
         return logits
@@ -144,7 +146,7 @@ class FrozenTranslator:
         return earlier.params
 
     def logits(
-        self, fixed: Tree, params: Tree, batch: Batch, noise: tuple[Array, Array] | None
+        self, fixed: Tree, params: Tree, batch: Batch, stretch: Array, noise: Noise | None
     ) -> Array:
         target, places = jnp.asarray(batch.target), jnp.arange(batch.target.shape[1])[None]
         lengths = fixed["constants"]["piece_lengths"][jnp.minimum(places, 1), target]
@@ -152,7 +154,7 @@ class FrozenTranslator:
             fixed | {"params": fixed["params"] | params},
             batch.source,
             batch.source != self.padding,
-            jnp.where(batch.told, lengths.sum(axis=1), WITHHELD),
+            stretched(lengths.sum(axis=1), stretch),
             jnp.roll(target, 1, axis=1),
             jnp.broadcast_to(jnp.maximum(places - 1, 0), target.shape),  # a tree with one branch
             method="read_tree",

@@ -93,12 +93,16 @@ class Steps:
         config, rows = self._config, len(batch.source)
         first_row = jax.lax.axis_index(self._mesh.axis_names) * rows
         length_key, dropout_key = jax.random.split(key)
-        draws = jax.random.uniform(length_key, (self.rows,))
-        told = jax.lax.dynamic_slice_in_dim(draws, first_row, rows) >= config.withhold_length
-        batch = batch._replace(told=told | batch.told)
+
+        def draw(key: Array) -> Array:
+            draws = jax.random.uniform(key, (self.rows,))
+            return jax.lax.dynamic_slice_in_dim(draws, first_row, rows)
+
+        told = batch.told | (draw(length_key) >= config.withhold_length)
+        stretch = told * (1 + config.slack * draw(jax.random.fold_in(length_key, 1)))
 
         def objective(params: Tree) -> tuple[Array, Totals]:
-            logits = self.learner.logits(fixed, params, batch, (dropout_key, first_row))
+            logits = self.learner.logits(fixed, params, batch, stretch, (dropout_key, first_row))
             totals, uniform = self._losses(logits, batch)
             loss = totals.loss
             if config.label_smoothing:
@@ -109,8 +113,8 @@ class Steps:
 
     def _evaluate(self, fixed: Tree, params: Tree, batch: Batch) -> Totals:
         """The loss of free translation, if that is learnt: then no reference's length is seen."""
-        batch = batch._replace(told=jnp.full(self.rows, not self.learner.withholds_length))
-        return self._losses(self.learner.logits(fixed, params, batch, None), batch)[0]
+        stretch = jnp.full(self.rows, float(not self.learner.withholds_length))
+        return self._losses(self.learner.logits(fixed, params, batch, stretch, None), batch)[0]
 
     def _losses(self, logits: Array, batch: Batch) -> tuple[Totals, Array]:
         """The totals, and the cross entropy against uniform targets, for label smoothing."""
