@@ -73,14 +73,14 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def read_items(args: argparse.Namespace, name: str) -> list[Item]:
-    """The split, or --limit sentences spread evenly over it, so that every domain has its share."""
-    folder = args.data / "eval" if (args.data / "eval").is_dir() else args.data
+def read_items(data: Path, name: str, split: str | None, limit: int | None) -> list[Item]:
+    """The split, or `limit` sentences spread evenly over it, so that every domain has its share."""
+    folder = data / "eval" if (data / "eval").is_dir() else data
     path = folder / f"{name}.jsonl"
     if name.startswith("moss.") and not path.exists() and (folder / "moss").is_dir():
         path = folder / "moss"
-    items = read_set(path, split=args.split, lang=TASKS[name].lang).items
-    count = min(args.limit or len(items), len(items))
+    items = read_set(path, split=split, lang=TASKS[name].lang).items
+    count = min(limit or len(items), len(items))
     return [items[i * len(items) // count] for i in range(count)]
 
 
@@ -142,7 +142,7 @@ def run(args: argparse.Namespace) -> int:
     names = [name for name in args.sets if args.lang in (None, TASKS[name].lang)]
     if not names:
         raise UsageError(f"none of {', '.join(args.sets)} is in {args.lang}")
-    sets = {name: read_items(args, name) for name in names}
+    sets = {name: read_items(args.data, name, args.split, args.limit) for name in names}
     args.out.mkdir(parents=True, exist_ok=True)
     print(format_table({name: run_set(args, name, items) for name, items in sets.items()}))
     return 0

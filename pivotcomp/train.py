@@ -34,8 +34,8 @@ def _run(argv: Sequence[str] | None) -> int:
         "--config",
         metavar="FILE[:VARIANT]",
         required=True,
-        help="configs/en_fr.py or configs/en_de.py, alone or with :small or :smoke; "
-        "configs/length_input.py:fr-en; or your own",
+        help="configs/en_fr.py or configs/en_de.py, alone or with :general, :small or :smoke; "
+        "configs/length_input.py:fr-en; configs/abs.py or configs/leninit.py; or your own",
     )
     parser.add_argument("--workdir", type=Path, help="(default: runs/FILE-VARIANT)")
     parser.add_argument("--encoding", metavar="E", help="short for --config.data.encoding=E")

@@ -18,8 +18,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         "input off. --forward, --backward and `translate --model` read such models.",
     )
     parser.add_argument("pack", metavar="PACK", help="a pack's folder or name, or a work directory")
-    for flag, name in (("--from", "source"), ("--to", "target")):
-        parser.add_argument(flag, dest=name, metavar="LANG", type=options.language, required=True)
+    options.add_direction_options(parser)
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", type=Path, required=True, help="a new one"
     )

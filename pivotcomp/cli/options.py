@@ -83,6 +83,11 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_device_options(parser)
 
 
+def add_direction_options(parser: argparse.ArgumentParser) -> None:
+    for flag, name in (("--from", "source"), ("--to", "target")):
+        parser.add_argument(flag, dest=name, metavar="LANG", type=language, required=True)
+
+
 def add_device_options(parser: argparse.ArgumentParser) -> None:
     """--precision and --batch-size."""
     add = parser.add_argument_group("device").add_argument

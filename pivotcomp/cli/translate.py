@@ -13,7 +13,8 @@ from pivotcomp.compression.budget import check_count
 from pivotcomp.compression.settings import BEAM, MAX_BEAM
 from pivotcomp.errors import UsageError
 from pivotcomp.files import Line, TextFile, atomic_write
-from pivotcomp.text import is_prose
+from pivotcomp.text import is_prose, tidy
+from pivotcomp.translators.routes import ENGLISH
 
 if TYPE_CHECKING:
     from pivotcomp.translators.translator import Direction
@@ -28,8 +29,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         description="Translate each line. Lines that are not prose come back unchanged.",
     )
     options.add_file_options(parser)
-    for flag, name in (("--from", "source"), ("--to", "target")):
-        parser.add_argument(flag, dest=name, metavar="LANG", type=options.language, required=True)
+    options.add_direction_options(parser)
     parser.add_argument(
         "--model",
         metavar="M",
@@ -37,6 +37,12 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     )
     parser.add_argument(
         "--beam", metavar="B", type=int, default=BEAM, help="(default: %(default)s)"
+    )
+    parser.add_argument(
+        "--bitext",
+        action="store_true",
+        help="write training pairs: the translation, a tab and the line, or English first if it "
+        "is one of the two; lines with no translation are left out",
     )
     options.add_device_options(parser)
     parser.set_defaults(run=run)
@@ -56,7 +62,10 @@ def run(args: argparse.Namespace) -> int:
             if direction is None:
                 check_language(file, [line.text for line in lines], args.source, "--from")
                 direction = _load(args)
-            texts = _translate(direction, file, lines, args)
+            translated = _translate(direction, file, lines, args)
+            texts = [translated.get(line.number, line.text) for line in lines]
+            if args.bitext:
+                texts = _pairs(lines, translated, -1 if args.source == ENGLISH else 1)
             with tqdm.external_write_mode(output):
                 output.writelines(f"{text}\n" for text in texts)
                 output.flush()
@@ -74,17 +83,26 @@ def _load(args: argparse.Namespace) -> "Direction":
 
 def _translate(
     direction: "Direction", file: TextFile, lines: list[Line], args: argparse.Namespace
-) -> list[str]:
+) -> dict[int, str]:
+    """The translations that there are, by line number."""
     from pivotcomp.translators.translator import MAX_SOURCE_TOKENS
 
     prose = {line.number: line.text for line in lines if is_prose(line.text)}
-    for number, text in prose.items():
-        if not direction.takes(text):
-            cause = f"longer than {MAX_SOURCE_TOKENS} pieces; put one sentence on each line"
+    for number in [number for number, text in prose.items() if not direction.takes(text)]:
+        cause = f"longer than {MAX_SOURCE_TOKENS} pieces; put one sentence on each line"
+        if not args.bitext:
             raise file.error(number, cause)
+        logger.warning("%s", file.error(number, cause))
+        del prose[number]
     texts = direction.translate(list(prose.values()), beam=args.beam, batch_size=args.batch_size)
     translated = dict(zip(prose, texts, strict=True))
     for number in (number for number, text in translated.items() if not text):
         place = f"{file.name}, line {number}"
-        logger.warning("%s: no translation came to an end, so it is unchanged", place)
-    return [translated.get(line.number) or line.text for line in lines]
+        fate = "left out" if args.bitext else "unchanged"
+        logger.warning("%s: no translation came to an end, so it is %s", place, fate)
+    return {number: text for number, text in translated.items() if text}
+
+
+def _pairs(lines: list[Line], translated: dict[int, str], order: int) -> list[str]:
+    kept = (line for line in lines if line.number in translated)
+    return ["\t".join((translated[line.number], tidy(line.text))[::order]) for line in kept]

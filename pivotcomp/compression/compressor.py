@@ -3,7 +3,7 @@
 import functools
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pivotcomp import languages
 from pivotcomp.compression import assembling, pivoting
@@ -13,7 +13,8 @@ from pivotcomp.compression.methods import load_method
 from pivotcomp.compression.passages import Passage, Stretch, by_part, by_sentence
 from pivotcomp.compression.result import Result
 from pivotcomp.compression.settings import BATCH_SIZE, BEAM, Settings
-from pivotcomp.compression.tasks import Task
+from pivotcomp.compression.supervised import Supervised
+from pivotcomp.compression.tasks import Outcome, Task
 from pivotcomp.errors import UsageError
 from pivotcomp.files import StrPath
 from pivotcomp.text import is_prose
@@ -35,7 +36,8 @@ class Compressor:
     Args:
         lang: the language of the sentences, as an ISO 639 code.
         pivot: the language to go through, or several, in a list or with commas.
-        model: a pack: its folder, a work directory, or the name of one that ships.
+        model: a pack: its folder, a work directory, or the name of one that ships. One that
+            was trained on long-short pairs does the compressing itself.
         forward: the translator into the pivot: a hub name, a checkpoint's folder, a pack, a
             length input, or a Nematus model of Marian's.
         backward: the same, for the way back.
@@ -106,7 +108,13 @@ class Compressor:
         if model is not None:
             if forward or backward:
                 raise UsageError("give either --model, or --forward and --backward")
-            forward = backward = Pack(model).name
+            pack = Pack(model)
+            forward = backward = pack.name
+            if pack.is_supervised and self._settings.needs_translators:
+                system = Supervised(pack, self.lang, through, self._settings)
+                self._settings, self._routes = system.settings, system.routes
+                self._shorten: Callable[[Sequence[Task]], list[list[Outcome]]] = system.shorten
+                return
         there, back = (os.fspath(name) if name else None for name in (forward, backward))
         method_for = load_method(self.lang, self._settings)  # A bad file fails before a download.
         self._routes = (

@@ -1,7 +1,7 @@
 """`--method rewrite`: the paper's free back-translation, under a budget."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pivotcomp.compression.pivoting import WeightedPivot, find_pivots, is_too_long, shown
 from pivotcomp.compression.settings import Settings
@@ -11,19 +11,29 @@ from pivotcomp.text import is_prose, measure, tidy
 from pivotcomp.translators.loading import Route
 from pivotcomp.translators.translator import Candidate
 
+Written = tuple[list[list[WeightedPivot]], list[list[Candidate]]]
+"""For each goal, its pivots, and the texts that were found, best first."""
+
+
+def _by_pivots(routes: Sequence[Route], goals: Sequence[Goal], settings: Settings) -> Written:
+    pivots = find_pivots(routes, goals, settings, settings.beam)
+    return pivots, translate_back(routes, goals, pivots, settings)
+
 
 def rewrite(
-    routes: Sequence[Route], tasks: Sequence[Task], settings: Settings
+    routes: Sequence[Route],
+    tasks: Sequence[Task],
+    settings: Settings,
+    write: Callable[[Sequence[Route], Sequence[Goal], Settings], Written] = _by_pivots,
 ) -> list[list[Outcome]]:
-    """Each sentence's best back-translations. Nothing guards them, but for the terms to keep."""
+    """The best texts that `write` finds. Nothing guards them, but for the terms to keep."""
     goals = {
         (number, index): Goal(tidy(task.sentences[index].text), limit, task.unit)
         for number, task in enumerate(tasks)
         for index, limit in task.even_shares()
         if limit and can_rewrite(routes, task.sentences[index].text)
     }
-    pivots = find_pivots(routes, list(goals.values()), settings, settings.beam)
-    found = translate_back(routes, list(goals.values()), pivots, settings)
+    pivots, found = write(routes, list(goals.values()), settings)
     outcomes = no_outcomes(tasks)
     for (number, index), its_pivots, candidates in zip(goals, pivots, found, strict=True):
         holds = tasks[number].sentences[index].terms_are_in
@@ -67,9 +77,11 @@ def translate_back(
             translator, [*requests.values()], beam=beam, batch_size=size, unit=unit
         )
         for index, candidates in zip(requests, lists, strict=True):
-            goal = goals[index]
-            most = measure(goal.text, unit) - 1 if settings.soft else goal.limit
-            found[index] = [
-                c for c in candidates if is_prose(c.text) and measure(c.text, unit) <= most
-            ]
+            found[index] = fitting(candidates, goals[index], settings.soft)
     return found
+
+
+def fitting(candidates: Sequence[Candidate], goal: Goal, soft: bool) -> list[Candidate]:
+    """Those that are prose and within the limit or, if `soft`, shorter at all."""
+    most = measure(goal.text, goal.unit) - 1 if soft else goal.limit
+    return [c for c in candidates if is_prose(c.text) and measure(c.text, goal.unit) <= most]

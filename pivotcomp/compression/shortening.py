@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pivotcomp.models.length import WITHHELD
 from pivotcomp.text import measure
 from pivotcomp.translators.batching import MAX_TOKENS, GuideRow, Request
 from pivotcomp.translators.translator import Candidate, Translator
@@ -53,20 +54,38 @@ def shortening_request(
     Under a hard limit the length is withheld. A model that is told it finds an end likely wherever
     the count runs out, so the floors cannot tell a stump from a sentence.
     """
-    tokens = translator.target.encode(goal.text)[: MAX_TOKENS - _SPARE_TOKENS]
-    request = Request(sources=sources, weights=weights, max_tokens=len(tokens) + _SPARE_TOKENS)
     if soft:
-        unit = translator.length_unit
-        assert unit, "only a model with a length input can be asked softly"
-        full = len(tokens) - 1 if unit == "pieces" else measure(goal.text, unit)
-        return dataclasses.replace(request, length=max(round(full * goal.rate), 1))
-    return dataclasses.replace(
-        request,
+        return soft_request(translator, sources, weights, goal.text, goal.rate)
+    tokens = _tokens(translator, goal.text)
+    return Request(
+        sources=sources,
+        weights=weights,
+        max_tokens=len(tokens) + _SPARE_TOKENS,
         budget=goal.limit,
         end_floor=END_FLOOR,
         closing_floor=CLOSING_FLOOR,
         guide=_guide(translator.target, tokens[:-1], goal.unit),
     )
+
+
+def soft_request(
+    translator: Translator,
+    sources: Sequence[Sequence[int]],
+    weights: Sequence[float],
+    text: str,
+    rate: float,
+) -> Request:
+    """Asks a length input, if there is one, for that rate of the text's length."""
+    count, unit = len(_tokens(translator, text)), translator.length_unit
+    full = count - 1 if unit in ("pieces", None) else measure(text, str(unit))
+    length = max(round(full * rate), 1) if unit else WITHHELD
+    return Request(
+        sources=sources, weights=weights, max_tokens=count + _SPARE_TOKENS, length=length
+    )
+
+
+def _tokens(translator: Translator, text: str) -> list[int]:
+    return translator.target.encode(text)[: MAX_TOKENS - _SPARE_TOKENS]
 
 
 def find_shorter(

@@ -1,5 +1,6 @@
 """Training batches. Each follows from the seed and its step alone, so a resumed run is exact."""
 
+import bisect
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -78,10 +79,16 @@ def training_batches(
     shuffled in turn: little padding, and no drift from short to long.
     """
     shuffled = grain.MapDataset.range(len(corpus)).shuffle(config.seed).repeat()
-    edited = corpus.edited[backward]
+    edited = corpus.edited.get(backward, ())
     shuffled_edited = grain.MapDataset.range(len(edited) or 1).shuffle(config.seed).repeat()
     size, order = config.batch_size, -1 if backward else 1
     count = min(max(len(corpus) // size, 1), _BATCHES_SORTED_TOGETHER)
+
+    def by_bucket(example: Example) -> tuple[int, int]:
+        """A compression's length does not follow from its source's."""
+        return bisect.bisect_left(buckets, len(example.source)), len(example.target)
+
+    buckets = sorted(config.data.buckets)
     first_window, skip = divmod(step, count)
     for window in itertools.count(first_window):
         random = np.random.default_rng([config.seed, window])
@@ -96,14 +103,14 @@ def training_batches(
         for place in range(places):
             source, target = edited[shuffled_edited[window * places + place]]
             examples[place] = Example(source, target, told=True)
-        examples.sort(key=lambda example: example.length)
+        examples.sort(key=by_bucket if config.supervised else lambda example: example.length)
         for start in starts:
             yield pad(
                 examples[start : start + size],
                 rows,
-                config.data.buckets,
+                buckets,
                 padding,
-                not config.checkpoint,
+                not (config.checkpoint or config.supervised),
             )
         skip = 0
 

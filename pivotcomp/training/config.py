@@ -1,13 +1,10 @@
-"""Every training setting, with the paper's values as defaults, and the smaller variants."""
+"""Every training setting, with the paper's values as defaults, and the other recipes."""
 
-import math
-import re
 from pathlib import Path
 
 from ml_collections import ConfigDict
 
 from pivotcomp.errors import UsageError
-from pivotcomp.models.cgru import LENGTH_INPUTS, TYPICAL_LENGTHS
 from pivotcomp.translators import routes
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -19,6 +16,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     config.lang = lang  # the first column of a bitext
     config.pivot = pivot  # the second
     config.direction = "both"  # or `forward` or `backward`, to train the two side by side
+    config.supervised = False  # the pairs are long and short texts in `lang`: no pivot, one way
     config.seed = 0
     config.start_from = ""  # a pack, with its vocabulary, or a length input, to train further
     config.checkpoint = ""  # a published translator: train only a length input for it, and no cGRU
@@ -27,7 +25,7 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     config.data = data = ConfigDict()
     data.train = ""  # FILE.tsv, or FILE.lang,FILE.pivot; replaces the TFDS corpus
     data.dev = ""  # the same; with `train` alone, a few of its pairs are held out
-    data.tfds = ""  # a TFDS translation data set, with train and validation splits
+    data.tfds = ""  # a TFDS data set of translations or summaries, with a train split
     data.tfds_subsets = ""  # for WMT: the training parts to take, with commas; all if empty
     data.tfds_dir = ""  # where TFDS keeps its data; its own default if empty
     data.download_size = ""  # printed before the download
@@ -70,6 +68,21 @@ def paper_config(lang: str, pivot: str) -> ConfigDict:
     pack.card = ""  # what the model is good for
     pack.data = ""  # what it was trained on; the file's or data set's name if empty
     pack.licence = ""  # of that data
+    return config
+
+
+def supervised_config(length_input: str, variant: str) -> ConfigDict:
+    """A comparison system, which learns from long-short pairs in one language."""
+    if variant == "general":
+        raise UsageError("no variant :general; there are :small and :smoke")
+    config = apply_variant(paper_config("en", "en"), variant)
+    config.update(supervised=True, withhold_length=0.0, shorten=0.0, slack=0.0, dropout=0.0)
+    config.model.update(length_input=length_input, length_unit="chars")
+    config.data.update(tfds="gigaword", download_size="552 MiB")
+    if variant == "small":
+        config.data.update(buckets=(18, 34, 52), vocabulary_sample=50_000, dev_pairs=256)
+    if variant == "smoke":
+        config.data.train = str(_EXAMPLES / "toy.pairs.tsv")
     return config
 
 
@@ -164,69 +177,3 @@ def _make_smoke(config: ConfigDict) -> None:
         evaluate_every=200,
     )
     config.pack.card = "A toy that shows that training runs. It knows a few dozen words."
-
-
-_CHOICES = {
-    "direction": ("both", "forward", "backward"),
-    "precision": ("float32", "bfloat16"),
-    "model.length_input": LENGTH_INPUTS,
-    "model.length_unit": tuple(TYPICAL_LENGTHS),
-    "pack.dtype": ("float32", "float16"),
-}
-_SHARES = ("withhold_length", "lengthen", "shorten", "slack", "dropout", "label_smoothing")
-_MAY_BE_ZERO = ("seed", "warmup_steps", "decay_steps", *_SHARES)
-
-
-def flatten(config: ConfigDict, prefix: str = "") -> dict[str, object]:
-    """The settings by their dotted names, as JSON would hold them."""
-    fields: dict[str, object] = {}
-    for name, value in config.items():
-        if isinstance(value, ConfigDict):
-            fields |= flatten(value, f"{prefix}{name}.")
-        else:
-            fields[prefix + name] = list(value) if isinstance(value, tuple) else value
-    return fields
-
-
-def completed(config: ConfigDict) -> ConfigDict:
-    """With the defaults of any fields that a config does not have."""
-    whole = paper_config(config.lang, config.pivot)
-    with whole.ignore_type():
-        whole.update(config)
-    return whole
-
-
-def check(config: ConfigDict) -> None:
-    """Refuses wrong settings before any work is done."""
-    for name, value in flatten(config).items():
-        if wanted := _what_is_wanted(name, value):
-            raise UsageError(f"--config.{name} must be {wanted}, not {value!r}")
-    if config.lang == config.pivot:
-        raise UsageError(f"--config.lang and --config.pivot are both {config.lang}")
-    if config.checkpoint and config.direction == "both":
-        raise UsageError("a length input serves one direction; set --config.direction to it")
-    if config.checkpoint and not (config.data.train or config.data.tfds):
-        raise UsageError("name a bitext with --config.data.train")
-    if not (config.withhold_length or config.checkpoint) and config.model.length_input != "none":
-        raise UsageError("--config.withhold_length must be above 0, or no pivot can be written")
-    if config.lengthen and config.model.length_input == "none":
-        raise UsageError("--config.lengthen needs a model with a length input")
-    if 0 < config.decay_steps <= config.warmup_steps:
-        raise UsageError("--config.decay_steps must be above --config.warmup_steps, or 0")
-
-
-def _what_is_wanted(name: str, value: object) -> str | None:
-    """What a setting should have been, if it is wrong."""
-    if name in _CHOICES and value not in _CHOICES[name]:
-        return f"one of {', '.join(_CHOICES[name])}"
-    if name in ("lang", "pivot") and not re.fullmatch("[a-z]{2,3}", str(value)):
-        return "a language code in lower case, such as en"
-    if isinstance(value, list) and not (value and all(type(n) is int and n > 1 for n in value)):
-        return "lengths above 1, such as (16,32,64)"
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    if name in _SHARES and not 0 <= value < 1:
-        return "at least 0 and below 1"
-    if not (0 < value < math.inf or (value == 0 and name in _MAY_BE_ZERO)):
-        return "0 or more" if name in _MAY_BE_ZERO else "above 0"
-    return None

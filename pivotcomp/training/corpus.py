@@ -14,7 +14,9 @@ from tqdm import tqdm
 from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.files import atomic_write
 from pivotcomp.training.bitext import Pair, read_bitext
+from pivotcomp.training.checks import directions
 from pivotcomp.training.edited import Edit, edited_pairs
+from pivotcomp.training.folding import fold
 from pivotcomp.training.tokens import TokenPairs, write_token_pairs
 from pivotcomp.translators.packs import Pack
 from pivotcomp.translators.vocabulary import Vocabulary, train_vocabulary
@@ -27,6 +29,7 @@ Encoders = tuple[Callable[[str], list[int]], Callable[[str], list[int]]]
 _VOCABULARY, _DEV = "vocabulary.model", "dev.tsv"
 _EDITED = {False: "edited-forward", True: "edited-backward"}
 _HELD_OUT_SHARE = 0.05
+_SUMMARY = "document", "summary"  # as TFDS names the sides of a long-short pair
 
 
 class Corpus(TokenPairs):
@@ -34,7 +37,8 @@ class Corpus(TokenPairs):
 
     Attributes:
         vocabulary: None if the tokens are a published checkpoint's.
-        edited: by whether the direction is backward, sources with targets that were edited down.
+        edited: by whether the direction is backward, sources with targets that were edited down,
+            if there are any.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -43,7 +47,11 @@ class Corpus(TokenPairs):
         token_type = _token_type(self.vocabulary)
         super().__init__(folder, token_type)
         self.dev = list(read_bitext(str(folder / _DEV)))
-        self.edited = {key: TokenPairs(folder / name, token_type) for key, name in _EDITED.items()}
+        self.edited = {
+            backward: TokenPairs(folder / name, token_type)
+            for backward, name in _EDITED.items()
+            if (folder / name).exists()
+        }
 
 
 def prepare_corpus(
@@ -90,7 +98,7 @@ def prepare_corpus(
         f"{len(dev):,} dev pairs{pieces}"
     )
     if edit and config.shorten and (config.checkpoint or config.model.length_input != "none"):
-        for backward in [config.direction == "backward"] if config.checkpoint else _EDITED:
+        for backward in (direction == "backward" for direction in directions(config)):
             pairs = (pair for pair in sample if pair not in apart and encoder.fits(pair))
             edited = _edited(config, pairs, encoders, edit, backward)
             write_token_pairs(folder / _EDITED[backward], edited, token_type)
@@ -156,13 +164,24 @@ def _inherited_vocabulary(config: ConfigDict) -> Vocabulary:
 
 def _open(config: ConfigDict) -> tuple[Callable[[], Iterator[Pair]], Iterable[Pair]]:
     """A way to read the training pairs afresh, and the dev pairs if there are any."""
+    read_train, dev = _open_files(config)
+    if config.supervised:
+        return lambda: map(_folded, read_train()), map(_folded, dev)
+    return read_train, dev
+
+
+def _folded(pair: Pair) -> Pair:
+    return fold(pair[0]), fold(pair[1])
+
+
+def _open_files(config: ConfigDict) -> tuple[Callable[[], Iterator[Pair]], Iterable[Pair]]:
     data = config.data
     dev = list(read_bitext(data.dev, data.encoding)) if data.dev else []
     if data.train:
         return lambda: read_bitext(data.train, data.encoding), dev
     from pivotcomp.training.tfds_bitext import TfdsBitext  # slow to import
 
-    bitext = TfdsBitext(data, (config.lang, config.pivot))
+    bitext = TfdsBitext(data, _SUMMARY if config.supervised else (config.lang, config.pivot))
     use_own_split = not data.dev and bitext.has("validation")
     return lambda: bitext.read("train"), bitext.read("validation") if use_own_split else dev
 

@@ -51,10 +51,10 @@ class Learner(Protocol):
     def logits(
         self, fixed: Tree, params: Tree, batch: Batch, stretch: Array, noise: Noise | None
     ) -> Array:
-        """[batch, target, vocabulary]. A row is told its length times its `stretch`; 0 withholds."""
+        """[batch, target, vocabulary]. A row is told its length times its `stretch`, if not 0."""
 
     def translator(self, params: Tree, source: str, target: str) -> Direction | None:
-        """The free translator that the weights make, if they change it."""
+        """The free translator that the weights make, if they are taught to be one."""
 
     def save(self, workdir: Path, weights: Weights, about: dict[str, Any]) -> None:
         """Leaves the result in the work directory."""
@@ -63,13 +63,14 @@ class Learner(Protocol):
 class WholeCgru:
     """The paper's model, over a vocabulary that was learnt from the bitext."""
 
-    padding, withholds_length = PAD, True
+    padding = PAD
 
     def __init__(self, config: ConfigDict, vocabulary: Vocabulary) -> None:
         self.architecture = Architecture(vocabulary_size=vocabulary.size, **config.model)
         self.network = CGRU(self.architecture, dtype=jnp.dtype(config.precision))
         self.encoders: Encoders = vocabulary.encode, vocabulary.encode
         self.fixed = packs.cgru_variables({}, self.architecture, vocabulary)
+        self.withholds_length = bool(config.withhold_length) or config.model.length_input == "none"
         self._config, self._vocabulary = config, vocabulary
 
     def initial_params(self, key: Array) -> Tree:
@@ -90,7 +91,9 @@ class WholeCgru:
         assert isinstance(logits, Array)
         return logits
 
-    def translator(self, params: Tree, source: str, target: str) -> Direction:
+    def translator(self, params: Tree, source: str, target: str) -> Direction | None:
+        if not self.withholds_length:
+            return None
         name, params = f"{source}-{target}", jax.device_get(params)
         translator = packs.cgru_translator(name, self.network, params, self._vocabulary)
         return Direction(translator, source, target)

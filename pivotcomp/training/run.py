@@ -13,7 +13,7 @@ from pivotcomp.errors import PivotcompError
 from pivotcomp.hosts import Hosts
 from pivotcomp.training.bitext import bitext_files
 from pivotcomp.training.checkpoints import Progress
-from pivotcomp.training.config import check, completed
+from pivotcomp.training.checks import check, completed, directions
 from pivotcomp.training.edited import Edit
 from pivotcomp.training.learners import FrozenTranslator, Learner, WholeCgru
 from pivotcomp.training.loop import DirectionTrainer
@@ -37,7 +37,7 @@ def train(config: ConfigDict, workdir: Path, hosts: Hosts, edit: Edit | None = N
     steps = Steps(config, learner, Mesh(np.array(devices), ("data",)))
     trainers = {
         name: DirectionTrainer(config, corpus, steps, workdir, hosts, backward=name == "backward")
-        for name in ([config.direction] if frozen else ["forward", "backward"])
+        for name in directions(config)
     }
     with watching(hosts) as is_preempted:
         chosen = (name for name in trainers if config.direction in (name, "both"))
@@ -53,6 +53,8 @@ def train(config: ConfigDict, workdir: Path, hosts: Hosts, edit: Edit | None = N
     about = {"card": config.pack.card, "data": _data_card(config, len(corpus)), "dev": scores}
     hosts.lead(lambda: learner.save(workdir, weights, about))
     result, options = "pack", f"--model {workdir} --lang {config.lang}"
+    if config.supervised:
+        options += " --soft"
     if frozen:
         result = "length input"
         options = f"--backward {workdir} --lang {trainer.target} --pivot {trainer.source} --soft"

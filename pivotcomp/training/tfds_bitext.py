@@ -19,13 +19,15 @@ logger = logging.getLogger(__name__)
 
 _OWN_DATA = "--config.data.train=FILE and --config.data.dev=FILE"
 _READ_AHEAD = 1024
+_EXTRACTOR = "tensorflow_datasets.core.download.extractor"
+_GIGAWORD = "tensorflow_datasets.summarization.gigaword"
 
 
 class TfdsBitext:
-    """A translation data set, downloaded and prepared if it is not there yet."""
+    """Two fields of a data set, which is downloaded and prepared if it is not there yet."""
 
-    def __init__(self, data: ConfigDict, languages: tuple[str, str]) -> None:
-        self._languages = languages
+    def __init__(self, data: ConfigDict, fields: tuple[str, str]) -> None:
+        self._fields = fields
         # Private, but the only switch for the look-up on Google's bucket when a builder is made.
         tfds.core.utils.gcs_utils._is_gcs_disabled = True
         try:
@@ -33,15 +35,15 @@ class TfdsBitext:
             if not self._builder.is_prepared():
                 _announce(data, self._builder.data_dir)
                 download = tfds.download.DownloadConfig(try_download_gcs=False)
-                with _extracting_without_tensorflow():
+                with _without_tensorflow(_EXTRACTOR), _without_tensorflow(_GIGAWORD):
                     self._builder.download_and_prepare(download_config=download)
         except Exception as error:  # TFDS passes on whatever its many libraries raise.
             raise PivotcompError(
                 f"could not get {data.tfds} ({first_line(error)}); "
                 f"try again, or train on your own bitext with {_OWN_DATA}"
             ) from None
-        if not set(languages) <= set(self._builder.info.features):
-            raise PivotcompError(f"{data.tfds} does not hold both {' and '.join(languages)}")
+        if not set(fields) <= set(self._builder.info.features):
+            raise PivotcompError(f"{data.tfds} does not hold both {' and '.join(fields)}")
 
     def has(self, split: str) -> bool:
         """Whether the data set has a split."""
@@ -52,7 +54,7 @@ class TfdsBitext:
         source = self._builder.as_data_source(split=split)
         for start in range(0, len(source), _READ_AHEAD):
             for record in source.__getitems__(range(start, min(start + _READ_AHEAD, len(source)))):
-                first, second = (tidy(record[language].decode()) for language in self._languages)
+                first, second = (tidy(record[field].decode()) for field in self._fields)
                 if first and second:
                     yield first, second
 
@@ -74,14 +76,13 @@ def _builder(data: ConfigDict) -> tfds.core.DatasetBuilder:
     return wmt.WmtTranslate(config=config, **options)
 
 
-def _extracting_without_tensorflow() -> contextlib.AbstractContextManager[object]:
-    """TFDS unpacks archives with two TensorFlow functions that the standard library has too."""
+def _without_tensorflow(module: str) -> contextlib.AbstractContextManager[object]:
+    """A module of TFDS reads files with two TensorFlow functions that Python has too."""
     stand_in = SimpleNamespace(
         io=SimpleNamespace(gfile=SimpleNamespace(GFile=open)),
         compat=SimpleNamespace(as_text=os.fsdecode),
     )
-    extractor = importlib.import_module("tensorflow_datasets.core.download.extractor")
-    return mock.patch.object(extractor, "tf", stand_in, create=True)
+    return mock.patch.object(importlib.import_module(module), "tf", stand_in, create=True)
 
 
 def _announce(data: ConfigDict, folder: str) -> None:

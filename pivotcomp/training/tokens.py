@@ -9,11 +9,11 @@ _TOKENS, _OFFSETS = "tokens.bin", "offsets.bin"
 
 
 class TokenPairs:
-    """Item i is the two token arrays of pair i. A folder that is not there holds none."""
+    """Item i is the two token arrays of pair i."""
 
     def __init__(self, folder: Path, token_type: np.dtype) -> None:
         self._tokens, self._offsets = np.zeros(0, token_type), np.zeros(1, np.int64)
-        if (folder / _TOKENS).exists() and (folder / _TOKENS).stat().st_size:
+        if (folder / _TOKENS).stat().st_size:  # An empty file cannot be mapped.
             self._tokens = np.memmap(folder / _TOKENS, token_type, mode="r")
             self._offsets = np.memmap(folder / _OFFSETS, np.int64, mode="r")
 

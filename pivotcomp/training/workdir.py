@@ -8,7 +8,7 @@ from pivotcomp.errors import PivotcompError
 from pivotcomp.files import atomic_path, read_json, write_json
 from pivotcomp.hosts import ALONE, Hosts
 from pivotcomp.training.bitext import bitext_files
-from pivotcomp.training.config import flatten
+from pivotcomp.training.checks import flatten
 from pivotcomp.training.corpus import Corpus, Encoders, prepare_corpus
 from pivotcomp.training.edited import Edit
 from pivotcomp.translators.packs import MANIFEST, WORKDIR_PACK

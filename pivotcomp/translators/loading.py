@@ -102,6 +102,10 @@ def describe_routes(
 ) -> dict[str, Any]:
     """The translator of each direction that `load_routes` would load, with its checksums."""
     found = {}
+    if forward and pack_folder(forward) and (pack := Pack(forward)).is_supervised:
+        own = pack.languages[0]
+        around = describe_routes(lang, [own], None, None) if lang != own else {}
+        return around | {own: {"name": forward, "sha256": _checksums(forward)}}
     for pivot in pivots or [_default_pivot(lang, forward, backward)]:
         for name, pair in (forward, (lang, pivot)), (backward, (pivot, lang)):
             name = name or routes.default_checkpoint(*pair)

@@ -125,9 +125,16 @@ class Pack:
             ) from None
         self.vocabulary = Vocabulary(self._read(_VOCABULARY))
 
+    @property
+    def is_supervised(self) -> bool:
+        """Whether it compresses one language, and does not translate."""
+        return len(set(self.languages)) == 1
+
     def other_language(self, language: str) -> str:
         """The pivot for one of the pack's languages."""
         first, second = self.languages
+        if self.is_supervised:
+            raise UsageError(f"{self.name} is no translator; give it to `compress` as --model")
         if language not in self.languages:
             raise UsageError(f"{self.name} knows {first} and {second}, not {language}")
         return second if language == first else first
@@ -142,7 +149,7 @@ class Pack:
 
     def weights(self, source: str, target: str) -> Tree:
         """Reads one direction's weights, in float32."""
-        if self.other_language(source) != target:
+        if (source, target) != self.languages and self.other_language(source) != target:
             known = self.other_language(source)
             raise UsageError(f"{self.name} translates {source} into {known}, not into {target}")
         file = _weights_file(source, target)

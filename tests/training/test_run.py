@@ -8,7 +8,7 @@ import pytest
 
 from pivotcomp import Budget, Compressor
 from pivotcomp.train import load_config, main
-from pivotcomp.training.config import completed, flatten
+from pivotcomp.training.checks import completed, flatten
 
 
 def metrics(workdir, direction):

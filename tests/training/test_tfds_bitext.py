@@ -1,4 +1,4 @@
-"""The TFDS path, offline: a local builder, and WMT's builder on an archive served on loopback."""
+"""The TFDS path, offline: a local builder, and TFDS's own on archives served on loopback."""
 
 import functools
 import http.server
@@ -6,6 +6,7 @@ import logging
 import sys
 import tarfile
 import threading
+import zipfile
 
 import pytest
 
@@ -37,6 +38,7 @@ class ToyTranslate(tfds.core.GeneratorBasedBuilder):
 @pytest.fixture(autouse=True)
 def site(tmp_path, monkeypatch):
     """A folder that is served on loopback. Every part of WMT is `wmt.tgz` there."""
+    from tensorflow_datasets.summarization import gigaword
     from tensorflow_datasets.translate import wmt
 
     handler = functools.partial(QuietHandler, directory=tmp_path)
@@ -44,6 +46,7 @@ def site(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         url = f"http://127.0.0.1:{server.server_port}/wmt.tgz"
         monkeypatch.setattr(wmt.SubDataset, "get_url", lambda *_: [url])
+        monkeypatch.setattr(gigaword, "_URL", url.replace("wmt.tgz", "gigaword.zip"))
         monkeypatch.setenv("no_proxy", "*")
         yield tmp_path
         server.shutdown()
@@ -54,9 +57,9 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-def prepared_pairs(tmp_path, *overrides):
+def prepared_pairs(tmp_path, *overrides, config="configs/en_fr.py"):
     overrides = [f"--config.data.tfds_dir={tmp_path}/tfds", *overrides]
-    corpus = open_corpus(load_config("configs/en_fr.py", "small", overrides), tmp_path / "run")
+    corpus = open_corpus(load_config(config, "small", overrides), tmp_path / "run")
     train = [tuple(map(corpus.vocabulary.decode, corpus[index])) for index in range(len(corpus))]
     return sorted(train), corpus.dev
 
@@ -64,6 +67,16 @@ def prepared_pairs(tmp_path, *overrides):
 def test_a_local_builder_becomes_a_corpus(tmp_path):
     options = "--config.data.tfds=toy_translate", "--config.data.tfds_subsets="
     assert prepared_pairs(tmp_path, *options) == (sorted(TRAIN), DEV)
+    assert "tensorflow" not in sys.modules
+
+
+def test_a_comparison_system_downloads_and_unpacks_gigaword(tmp_path, site):
+    with zipfile.ZipFile(site / "gigaword.zip", "w") as archive:
+        for split, pairs in ("train", TRAIN), ("dev", DEV), ("test", DEV):
+            archive.writestr(f"org_data/{split}.src.txt", "".join(f"{en}\n" for en, _ in pairs))
+            archive.writestr(f"org_data/{split}.tgt.txt", "Cat\n" * len(pairs))
+    found = prepared_pairs(tmp_path, config="configs/abs.py")
+    assert found == ([("the cat number #", "cat")] * len(TRAIN), [("a cat", "cat")])
     assert "tensorflow" not in sys.modules
 
 
