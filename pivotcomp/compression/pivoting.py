@@ -53,9 +53,7 @@ def _pivots_through(
     route: Route, goals: Sequence[Goal], settings: Settings, beam: int
 ) -> list[list[WeightedPivot]]:
     forward, beam = route.forward, max(beam, settings.pivots)
-    found = forward.translator.search(
-        [forward.request(goal.text) for goal in goals], beam=beam, batch_size=settings.batch_size
-    )
+    found = forward.search([goal.text for goal in goals], beam=beam, batch_size=settings.batch_size)
     if settings.dual:
         found = _shorten(forward, goals, found, beam, settings)
     return [_weigh(candidates[: settings.pivots], route.backward) for candidates in found]

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 from pivotcomp.compression.pivoting import find_pivots
 from pivotcomp.compression.rewriting import Written, fitting, rewrite
@@ -10,10 +11,9 @@ from pivotcomp.compression.shortening import Goal, soft_request
 from pivotcomp.compression.tasks import Outcome, Task
 from pivotcomp.errors import UsageError
 from pivotcomp.training.folding import fold, unfold
-from pivotcomp.translators.batching import Request
 from pivotcomp.translators.loading import Route, load_routes
 from pivotcomp.translators.packs import Pack
-from pivotcomp.translators.translator import Candidate, Translator
+from pivotcomp.translators.translator import Candidate
 
 
 class Supervised:
@@ -35,6 +35,10 @@ class Supervised:
         self.settings = dataclasses.replace(
             settings, method="rewrite", paraphrases=(), threshold=None
         )
+        self._search: dict[str, Any] = {
+            "beam": max(settings.beam, settings.nbest),
+            "batch_size": settings.batch_size,
+        }
         self._direction = pack.direction(own, own, settings.precision)
         self.routes = (
             [] if lang == own else load_routes(lang, [own], None, None, settings.precision)
@@ -54,30 +58,22 @@ class Supervised:
     def _between_translations(self, route: Route, goals: Sequence[Goal]) -> Written:
         pivots = find_pivots([route], goals, self.settings, self.settings.beam)
         found = self._compress([its[0].text if its else "" for its in pivots], goals)
-        back = route.backward
-        requests = {index: back.request(its[0].text) for index, its in enumerate(found) if its}
-        for index, candidates in self._search(back.translator, requests).items():
-            found[index] = candidates
-        return pivots, found
+        back = iter(route.backward.search([its[0].text for its in found if its], **self._search))
+        return pivots, [next(back) if its else [] for its in found]
 
     def _compress(self, texts: Sequence[str], goals: Sequence[Goal]) -> list[list[Candidate]]:
         """Each text at its goal's rate, if the pack has a length input."""
-        direction, requests = self._direction, {}
-        translator = direction.translator
-        for index, (text, goal) in enumerate(zip(map(fold, texts), goals, strict=True)):
-            if text and direction.takes(text):
-                requests[index] = soft_request(
-                    translator, [direction.encode(text)], [1.0], text, goal.rate
-                )
-        found = self._search(translator, requests)
+        direction = self._direction
+        requests = {
+            index: soft_request(
+                direction.translator, [direction.encode(text)], [1], text, goal.rate
+            )
+            for index, (text, goal) in enumerate(zip(map(fold, texts), goals, strict=True))
+            if text and direction.takes(text)
+        }
+        lists = direction.translator.search([*requests.values()], **self._search)
+        found = dict(zip(requests, lists, strict=True))
         return [
             [c._replace(text=unfold(c.text, text)) for c in found.get(index, [])]
             for index, text in enumerate(texts)
         ]
-
-    def _search(
-        self, translator: Translator, requests: dict[int, Request]
-    ) -> dict[int, list[Candidate]]:
-        beam, size = max(self.settings.beam, self.settings.nbest), self.settings.batch_size
-        found = translator.search([*requests.values()], beam=beam, batch_size=size)
-        return dict(zip(requests, found, strict=True))

@@ -229,6 +229,13 @@ class Transformer(nn.Module):
         self, memory: Memory, state: State, tokens: Array, position: Array
     ) -> tuple[Array, Memory, State]:
         """Logits [rows, beam, vocabulary] at `position`, after `tokens` [rows, beam]."""
+        hidden, memory, state = self._advance(memory, state, tokens, position)
+        return self.output(hidden).astype(jnp.float32), memory, state
+
+    def _advance(
+        self, memory: Memory, state: State, tokens: Array, position: Array
+    ) -> tuple[Array, Memory, State]:
+        """A step, up to the input of the output layer."""
         config, (_, beam, steps) = self.config, state.ancestors.shape
         ancestors = state.ancestors.at[:, :, position].set(jnp.arange(beam, dtype=jnp.int32)[None])
         remaining = state.remaining - self._written(tokens, position)
@@ -242,8 +249,8 @@ class Transformer(nn.Module):
         for index, layer in enumerate(self.decoder):
             hidden, cache = layer.decode(nudged(hidden, index), memory, index, bias, position)
             caches.append(cache)
-        logits = self._logits(nudged(hidden, len(caches)))
-        return logits, memory._replace(cache=tuple(caches)), State(ancestors, remaining)
+        hidden = self._finish(nudged(hidden, len(caches)))
+        return hidden, memory._replace(cache=tuple(caches)), State(ancestors, remaining)
 
     def read_tree(
         self, source: Array, mask: Array, length: Array, tokens: Array, parents: Array
@@ -265,7 +272,7 @@ class Transformer(nn.Module):
         nudged = self._length_input(remaining, length, self._source_length(source, mask))
         for index, layer in enumerate(self.decoder):
             hidden = layer.decode_all(nudged(hidden, index), encoded, source_bias, bias)
-        return self._logits(nudged(hidden, len(self.decoder)))
+        return self.output(self._finish(nudged(hidden, len(self.decoder)))).astype(jnp.float32)
 
     def _source_length(self, source: Array, mask: Array) -> Array:
         if not self.length_rank:
@@ -311,10 +318,10 @@ class Transformer(nn.Module):
         hidden, _ = self.encoder.encode(hidden, bias)
         return self.encoder_norm(hidden) if config.t5 else hidden, source_bias
 
-    def _logits(self, hidden: Array) -> Array:
+    def _finish(self, hidden: Array) -> Array:
         if self.config.t5:
             hidden = self.decoder_norm(hidden)
-        return self.output(hidden * self.config.output_scale).astype(jnp.float32)
+        return hidden * self.config.output_scale
 
     def _self_bias(self, ancestors: Array, position: Array) -> Array:
         """[blocks, rows, heads or 1, beam, BLOCK * beam], as `Attention.extend` takes it."""

@@ -128,6 +128,8 @@ def advance(
     # A sentence is done when no live hypothesis beats, per token, the worst of a full list. Its
     # hypotheses are then dropped, so that slower neighbours in the batch cannot change its result.
     done = choice.scores.max(axis=1) / (position + 1) <= finished.scores[:, -1]
+    if problem.limits.hasty is not None:
+        done |= problem.limits.hasty & jnp.isfinite(finished.scores[:, -1])
     parents = take_hypotheses(live, choice.parents)
     latest_log_probs = log_probs[jnp.arange(len(weights))[:, None], choice.parents, choice.tokens]
     live = Live(

@@ -24,6 +24,7 @@ class Limits(NamedTuple):
     max_tokens: Array  # [batch], with the end token; 0 for a row that is only padding
     end_floor: Array  # [batch]: the least log probability at which the end token counts
     closing_floor: Array  # [batch]: the same for all the punctuation between it and the last word
+    hasty: Array | None = None  # [batch]: whether a full list of finished outputs ends the search
 
 
 def token_costs(alphabet: Alphabet, position: Array) -> Array:

@@ -41,6 +41,7 @@ class Request:
     budget: int = UNLIMITED
     end_floor: float = -np.inf
     closing_floor: float = -np.inf
+    hasty: bool = False
     guide: GuideRow | None = None
 
     @property
@@ -112,6 +113,7 @@ def collate(requests: Sequence[Request], shape: Shape) -> Problem:
             column("max_tokens", np.int32),
             column("end_floor", np.float32),
             column("closing_floor", np.float32),
+            column("hasty", bool) if any(request.hasty for request in requests) else None,
         ),
         _collate_guides(guides, shape) if guides else None,
     )

@@ -77,12 +77,18 @@ class Translator:
 
     def __post_init__(self) -> None:
         self.variables = jax.device_put(self.variables, NamedSharding(self.mesh, PartitionSpec()))
-        self.alphabet: Callable[[str], Alphabet] = functools.cache(self._alphabet)
+        self._weights = sum(array.size for array in jax.tree.leaves(self.variables))
+        self.alphabet: Callable[..., Alphabet] = functools.cache(self._alphabet)
 
-    def _alphabet(self, unit: str) -> Alphabet:
+    def _alphabet(self, unit: str, width: int = 0) -> Alphabet:
+        """What the search's tokens are, for sources of that width."""
         allowed = np.array([bool(surface) for surface in self.target.surfaces])
         arrays = np.int32(self.target.end), allowed, self.target.wordy, self.target.costs(unit)
         return Alphabet(*jax.device_put(arrays))
+
+    def _pieces(self, request: Request, tokens: np.ndarray) -> np.ndarray:
+        """The search's tokens, as ids of the target vocabulary."""
+        return tokens
 
     def search(
         self, requests: Sequence[Request], *, beam: int, batch_size: int, unit: str = "chars"
@@ -96,20 +102,21 @@ class Translator:
 
         results: list[list[Candidate]] = [[] for _ in requests]
         batches = list(batching.plan(requests, batch_size, row_bytes, self.mesh))
-        alphabet = self.alphabet(unit)
 
         def search_batch(indices: list[int], shape: Shape) -> beam_search.Hypotheses:
             problem = batching.collate([requests[index] for index in indices], shape)
-            options = {"beam": beam, "steps": shape.steps}
+            alphabet, options = (
+                self.alphabet(unit, shape.width),
+                {"beam": beam, "steps": shape.steps},
+            )
             if sizes := self._stages(shape, beam):
                 return self.run(search_in_stages, alphabet, problem, sizes=sizes, **options)
             whole = functools.partial(run_program, beam_search.search)
             return self.run(whole, alphabet, problem, mesh=self.mesh, **options)
 
         for indices, found in self.each_batch(search_batch, batches):
-            rows = zip(*found, strict=True)
-            for index, row in zip(indices, rows, strict=False):
-                results[index] = self._candidates(*row)
+            for index, tokens, *rest in zip(indices, *found, strict=False):
+                results[index] = self._candidates(self._pieces(requests[index], tokens), *rest)
         return results
 
     def each_batch(
@@ -136,8 +143,7 @@ class Translator:
 
     def _stages(self, shape: Shape, beam: int) -> list[int]:
         """The sizes that a batch shrinks to as its sentences finish."""
-        weights = sum(array.size for array in jax.tree.leaves(self.variables))
-        fewest = max(_FEWEST_DECODERS, _WORTH_COMPILING / weights / 2) / (shape.pivots * beam)
+        fewest = max(_FEWEST_DECODERS, _WORTH_COMPILING / self._weights / 2) / (shape.pivots * beam)
         halves = (1 << power for power in reversed(range((shape.rows - 1).bit_length())))
         return [rows for rows in halves if rows >= fewest and self._is_one_cpu]
 
@@ -168,12 +174,18 @@ class Translator:
 
 @dataclasses.dataclass(frozen=True)
 class Direction:
-    """A translator, with the tokens that ask it for one pair of languages."""
+    """A translator, with the tokens that ask it for one pair of languages.
+
+    Attributes:
+        shortlisted: the same weights with fewer pieces to score. It writes the free translations,
+            and stops as CTranslate2 does, when a sentence has as many as the beam is wide.
+    """
 
     translator: Translator
     source: str
     target: str
     prompt: Sequence[int] = ()
+    shortlisted: Translator | None = None
 
     def encode(self, text: str) -> list[int]:
         """The source tokens for a text."""
@@ -189,8 +201,16 @@ class Direction:
         room = min(2 * (len(tokens) - len(self.prompt)) + 8, MAX_TOKENS)
         return Request(sources=[tokens], max_tokens=room)
 
+    def search(self, texts: Sequence[str], *, beam: int, batch_size: int) -> list[list[Candidate]]:
+        """Each text's free translations, best first."""
+        requests = [self.request(text) for text in texts]
+        if self.shortlisted:
+            requests = [dataclasses.replace(request, hasty=True) for request in requests]
+        return (self.shortlisted or self.translator).search(
+            requests, beam=beam, batch_size=batch_size
+        )
+
     def translate(self, texts: Sequence[str], *, beam: int, batch_size: int) -> list[str]:
         """The best free translation of each text; empty if no hypothesis came to an end."""
-        requests = [self.request(text) for text in texts]
-        found = self.translator.search(requests, beam=beam, batch_size=batch_size)
+        found = self.search(texts, beam=beam, batch_size=batch_size)
         return [candidates[0].text if candidates else "" for candidates in found]

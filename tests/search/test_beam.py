@@ -76,6 +76,8 @@ def exhaustive(table, request):
 def plain_beam_search(table, request, beam):
     live, finished = [(0.0, ())], []
     for position in range(request.max_tokens):
+        if request.hasty and len(finished) == beam:
+            break
         grown, ends = [], []
         for total, tokens in live:
             log_probs = next_log_probs(table, request, tokens)
@@ -144,6 +146,7 @@ def test_a_wide_beam_finds_every_output_with_its_exact_score(pivots, guided):
 def test_a_narrow_beam_agrees_with_plain_python(pivots, beam):
     for seed in range(8):
         table, requests = random_table(seed), random_requests(seed, pivots, STEPS)
+        requests[::2] = [dataclasses.replace(request, hasty=True) for request in requests[::2]]
         expected = [plain_beam_search(table, request, beam) for request in requests]
         assert_same(compiled(table, requests, beam), expected)
 

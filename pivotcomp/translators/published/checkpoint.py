@@ -9,6 +9,7 @@ from pivotcomp.errors import PivotcompError, UsageError, first_line
 from pivotcomp.files import read_json
 from pivotcomp.models.transformer import ACTIVATIONS, Transformer, TransformerConfig
 from pivotcomp.translators.published import families, hub
+from pivotcomp.translators.published.shortlist import shipped_shortlist
 from pivotcomp.translators.published.tensors import Tensors
 from pivotcomp.translators.published.weights import load_params
 from pivotcomp.translators.translator import Direction, Translator, float_type
@@ -49,7 +50,8 @@ class Checkpoint:
         vocabulary = self.translator.source
         if self._is_t5:
             prompt = f"translate {languages.name(source)} to {languages.name(target)}:"
-            return Direction(self.translator, source, target, vocabulary.encode(prompt)[:-1])
+            quick = shipped_shortlist(self.translator, target)
+            return Direction(self.translator, source, target, vocabulary.encode(prompt)[:-1], quick)
         self._check_declared_languages(source, target)
         return Direction(self.translator, source, target, self._language_tag(target))
 
