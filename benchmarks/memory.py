@@ -1,4 +1,4 @@
-"""Peak memory of `pivotcomp compress` against the size of its input: see docs/files.md.
+"""Time and peak memory of `pivotcomp compress` against the size of its input: see docs/files.md.
 
     python benchmarks/memory.py captions.tsv --over 0.02
 
@@ -11,6 +11,7 @@ import os
 import random
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from pivotcomp.evaluation.tables import table
@@ -45,8 +46,9 @@ def main() -> None:
             rng, path = random.Random(0), Path(folder) / f"{size}.txt"
             lines = (rng.choice(long if rng.random() < args.over else short) for _ in range(size))
             path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-            rows.append([f"{size:,}", f"{peak_mebibytes(path, options):.0f}"])
-    print(table(["lines", "peak MiB"], rows))
+            started, peak = time.perf_counter(), peak_mebibytes(path, options)
+            rows.append([f"{size:,}", f"{time.perf_counter() - started:.0f}", f"{peak:.0f}"])
+    print(table(["lines", "seconds", "peak MiB"], rows))
 
 
 if __name__ == "__main__":

@@ -8,12 +8,13 @@ and a higher --limit adds to them. docs/paper.md explains the rows.
 
 import argparse
 import functools
+import gc
 import itertools
 import math
 import re
 import sys
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import paper_systems
@@ -70,6 +71,7 @@ def outputs_of(
 
     def compress(texts: list[str]) -> list[runs.Record]:
         print(f"{name}: {system}", file=sys.stderr)
+        gc.collect()  # The last system's weights are in cycles.
         return [result.to_dict() for result in compressor().compress(texts, Budget(**budget))]
 
     settings = options | {"budget": budget}
@@ -96,10 +98,12 @@ def score_set(args: argparse.Namespace, name: str, packs: Sequence[Pack]) -> Sco
     }
 
 
-def cells(rows: Sequence[Row], measures: Sequence[str], published: Sequence[float]) -> list[str]:
+def cells(rows: Sequence[Row], measures: Iterable[str], published: Sequence[float]) -> list[str]:
     """Our figures, each with the paper's in brackets if it has one."""
     scores, found = average(rows), []
-    for name, theirs in itertools.zip_longest(measures, published, fillvalue=math.nan):
+    for name, theirs in zip(
+        measures, itertools.chain(published, itertools.repeat(math.nan)), strict=False
+    ):
         digits = 2 if name in _HUNDREDTHS else 1
         ours = "-" if scores[name] is None else f"{scores[name]:.{digits}f}"
         found.append(ours if math.isnan(theirs) else f"{ours} ({theirs:.{digits}f})")

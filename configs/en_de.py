@@ -3,9 +3,10 @@
     python -m pivotcomp.train --config=configs/en_de.py        the paper's recipe, on WMT16
     python -m pivotcomp.train --config=configs/en_de.py:small  for a CPU, on News Commentary
     python -m pivotcomp.train --config=configs/en_de.py:smoke  a toy, in about a minute
+    python -m pivotcomp.train --config=configs/en_de.py:general --config.data.train=mixed.tsv
 
 The paper reports 28.3 BLEU into German and 31.2 into English with its recipe, which needs an
-accelerator and days. It also added back-translated news, which this config does not.
+accelerator and days. It also added back-translated news: see docs/training.md.
 `pivotcomp/training/config.py` explains every field.
 """
 

@@ -3,6 +3,7 @@
     python -m pivotcomp.train --config=configs/en_fr.py        the paper's recipe, on WMT14
     python -m pivotcomp.train --config=configs/en_fr.py:small  for a CPU, on News Commentary
     python -m pivotcomp.train --config=configs/en_fr.py:smoke  a toy, in about a minute
+    python -m pivotcomp.train --config=configs/en_fr.py:general --config.data.train=mixed.tsv
 
 The paper reports 29.1 BLEU into English with its recipe, which needs an accelerator and days.
 `pivotcomp/training/config.py` explains every field.

@@ -1,4 +1,4 @@
-"""LenInit, a comparison system: ABS with the target length in its first state, trained likewise.
+"""LenInit, a comparison system: ABS with the target length in its first state.
 
     python -m pivotcomp.train --config=configs/leninit.py        the paper's size, on Gigaword
     python -m pivotcomp.train --config=configs/leninit.py:small --config.data.train=pairs.tsv

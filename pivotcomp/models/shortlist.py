@@ -37,10 +37,8 @@ class ShortlistedTransformer(Transformer):
         self, source: Array, mask: Array, length: Array, beam: int, steps: int
     ) -> tuple[Any, State]:
         memory, state = super().encode(source, mask, length, beam, steps)
-        shortlist, output = (
-            self.get_variable("constants", "shortlist"),
-            self.get_variable("params", "output"),
-        )
+        shortlist: Array = self.get_variable("constants", "shortlist")
+        output: dict[str, Array] = self.get_variable("params", "output")
         weights = output["weight"][source].astype(self.dtype)
         if self.config.int8:
             weights *= output["steps"][source][..., None]

@@ -1,17 +1,16 @@
 """A syntax model's file: safetensors with 8-bit matrices, and its card in the header."""
 
 import dataclasses
-import json
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from pivotcomp.cards import DAMAGE, read_carded, write_carded
 from pivotcomp.errors import PivotcompError, first_line
-from pivotcomp.files import StrPath, atomic_path
+from pivotcomp.files import StrPath
 from pivotcomp.syntax.lexicon import FEATURES, Lexicon
 from pivotcomp.syntax.network import Network, Sizes
 
@@ -48,27 +47,18 @@ def save_model(path: StrPath, model: SyntaxModel) -> None:
         tensors[name] = np.ascontiguousarray(tensor)
     tensors["words"] = np.frombuffer("\n".join(model.lexicon.words).encode(), np.uint8)
     card = {
-        "format_version": FORMAT_VERSION,
         "language": model.lang,
         "about": model.about,
         "sizes": dataclasses.asdict(model.sizes),
         "slots": model.lexicon.slots,
     }
-    with atomic_path(path) as temporary:
-        temporary.write_bytes(safetensors.numpy.save(tensors, {_KEY: json.dumps(card)}))
+    write_carded(path, _KEY, FORMAT_VERSION, card, tensors)
 
 
 def load_model(path: StrPath) -> SyntaxModel:
     """Reads a file, with its weights in float32."""
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            card = json.loads((file.metadata() or {})[_KEY])
-            tensors = {name: file.get_tensor(name) for name in list(file.keys())}
-        if card["format_version"] != FORMAT_VERSION:
-            raise PivotcompError(
-                f"{path}: format version {card['format_version']}, but this pivotcomp reads "
-                f"version {FORMAT_VERSION}; upgrade it if the model is newer"
-            )
+        card, tensors = read_carded(path, _KEY, FORMAT_VERSION)
         lexicon = Lexicon(tensors.pop("words").tobytes().decode().split("\n"), card["slots"])
         weights = {
             name: tensor.astype(np.float32) * tensors.get(name + _SCALE, 1)
@@ -82,7 +72,7 @@ def load_model(path: StrPath) -> SyntaxModel:
         return SyntaxModel(card["language"], sizes, lexicon, params, card["about"])
     except FileNotFoundError:
         raise PivotcompError(f"{path}: no such file") from None
-    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+    except DAMAGE as error:
         raise PivotcompError(
             f"{path}: not a syntax model, or a damaged one ({first_line(error)}); "
             "`pivotcomp syntax` makes one"

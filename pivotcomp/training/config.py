@@ -137,6 +137,7 @@ def _make_small(config: ConfigDict) -> None:
     config.update(
         withhold_length=0.5,
         shorten=0.5,
+        slack=0.04,
         dropout=0.1,
         label_smoothing=0.1,
         batch_size=64,
@@ -168,6 +169,7 @@ def _make_smoke(config: ConfigDict) -> None:
     config.model.update(embedding_size=32, hidden_size=48)
     config.update(
         shorten=0.0,
+        slack=0.0,
         dropout=0.0,
         batch_size=32,
         learning_rate=1.5e-2,

@@ -102,3 +102,11 @@ def test_edited_targets_take_their_share_and_are_told_their_length(tmp_path):
             assert pair in (edited if is_told else pairs)
             told.append(is_told)
     assert np.mean(told) == 0.25
+
+
+def test_a_lost_file_of_tokens_is_not_taken_for_no_pairs(tmp_path):
+    config = load_config("configs/en_fr.py", "smoke", [])
+    open_corpus(config, tmp_path)
+    (tmp_path / "data" / "tokens.bin").unlink()
+    with pytest.raises(FileNotFoundError):
+        open_corpus(config, tmp_path)

@@ -1,3 +1,5 @@
+import types
+
 import jax
 import numpy as np
 import pytest
@@ -62,3 +64,27 @@ def test_bfloat16_follows_float32_loosely(one_device):
     losses = first_steps(1, "bfloat16")[0]
     assert losses != one_device[0]
     assert losses == pytest.approx(one_device[0], rel=0.05)
+
+
+def test_a_told_length_is_at_most_the_slack_above_the_true_one():
+    seen = []
+
+    def logits(fixed, params, batch, stretch, noise):
+        jax.debug.callback(seen.append, stretch)
+        return params * np.ones((64, 2, 3))
+
+    learner = types.SimpleNamespace(
+        fixed={},
+        padding=0,
+        logits=logits,
+        initial_params=lambda key: np.ones((1, 1, 3), np.float32),
+    )
+    config = load_config("configs/en_fr.py", "small", ["--config.slack=0.2"])
+    steps, key = Steps(config, learner, Mesh(jax.devices()[:1], ("data",))), jax.random.key(0)
+    examples = [Example([1], [2], told=row < 16) for row in range(64)]
+    steps.train(steps.initialise(key), pad(examples, range(64), [2]), key, 0)
+    jax.effects_barrier()
+    stretch = np.array(seen[0])
+    told = stretch[stretch > 0]
+    assert stretch[:16].all() and 28 < len(told) < 52
+    assert 1 <= told.min() < 1.05 and 1.15 < told.max() <= 1.2

@@ -86,7 +86,7 @@ class Drafter:
         A piece that is within its limit already stays as it is. Only to make up the number of
         `alternatives` does a draft have a cut that it could do without, and those come last.
         """
-        needs = [max(length - limit, 0) for length, limit in zip(self.lengths, limits, strict=True)]
+        needs = self._needs(limits)
         found: dict[tuple[str, ...], Draft] = {}
         enough: list[int] = []
         wasteful: list[_Path] = []
@@ -108,7 +108,7 @@ class Drafter:
 
     def cheapest(self, limits: Sequence[int], worst: float) -> Draft | None:
         """The first of `fitting`, without the work of writing the others."""
-        needs = [max(length - limit, 0) for length, limit in zip(self.lengths, limits, strict=True)]
+        needs = self._needs(limits)
         drafts = (
             d for path in self._paths(needs, worst)[-1] for d in self._write_path(path, needs)
         )
@@ -138,6 +138,9 @@ class Drafter:
         if any(start <= end + 1 for (_, end), (start, _) in itertools.pairwise(spans)):
             return None
         return next(filter(self._passes, self._write(cuts)), None)
+
+    def _needs(self, limits: Sequence[int]) -> list[int]:
+        return [max(length - limit, 0) for length, limit in zip(self.lengths, limits, strict=True)]
 
     def _saves(self, draft: Draft, needs: Sequence[int]) -> bool:
         rows = zip(self.lengths, self.measure(draft), needs, strict=True)

@@ -1,7 +1,6 @@
 """A length input for a frozen checkpoint: one safetensors file, with its card in the header."""
 
 import dataclasses
-import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +8,10 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from pivotcomp.cards import DAMAGE, read_carded, write_carded
 from pivotcomp.errors import PivotcompError, first_line
-from pivotcomp.files import atomic_path
 from pivotcomp.models.transformer import Transformer
 from pivotcomp.search.mixture import Tree
 from pivotcomp.translators.translator import Direction
@@ -50,26 +48,19 @@ def shipped_file(checkpoint: str, target: str) -> Path | None:
 
 def save_length_input(path: Path, length_input: LengthInput) -> None:
     """Writes the file whole or not at all, in float16."""
-    card = {"format_version": FORMAT_VERSION, **length_input._asdict()}
+    card = length_input._asdict()
     tensors = flatten_dict(jax.device_get(card.pop("params")), sep="/")
     halved = {name: np.ascontiguousarray(tensor, np.float16) for name, tensor in tensors.items()}
-    with atomic_path(path) as temporary:
-        temporary.write_bytes(safetensors.numpy.save(halved, {_KEY: json.dumps(card)}))
+    write_carded(path, _KEY, FORMAT_VERSION, card, halved)
 
 
 def load_length_input(path: Path) -> LengthInput:
     """Reads a file, with its weights in float32."""
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            card = json.loads((file.metadata() or {})[_KEY])
-            tensors = {name: file.get_tensor(name).astype(np.float32) for name in list(file.keys())}
-        if (version := card.pop("format_version")) != FORMAT_VERSION:
-            raise PivotcompError(
-                f"{path}: format version {version}, but this pivotcomp reads version "
-                f"{FORMAT_VERSION}; upgrade it if the file is newer"
-            )
+        card, halved = read_carded(path, _KEY, FORMAT_VERSION)
+        tensors = {name: tensor.astype(np.float32) for name, tensor in halved.items()}
         return LengthInput(params=unflatten_dict(tensors, sep="/"), **card)
-    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+    except DAMAGE as error:
         raise PivotcompError(
             f"{path}: not a length input, or a damaged one ({first_line(error)}); "
             "name a checkpoint by its folder"
