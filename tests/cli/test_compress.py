@@ -109,8 +109,9 @@ def test_a_second_run_compiles_nothing(tmp_path):
         assert finished.stderr == "pivotcomp: 1 shortened, 0 fits, 0 skipped, 0 missed\n"
         return {path.name: path.stat().st_mtime_ns for path in tmp_path.rglob("jit_*cache")}
 
-    first = cached_after("0.75")
-    assert any("search" in name for name in first) and cached_after("0.6") == first
+    # The deeper cut goes first, as it may also need the wider second search.
+    first = cached_after("0.6")
+    assert any("search" in name for name in first) and cached_after("0.85") == first
 
 
 def test_an_unreachable_hub_gets_one_line(tmp_path):
