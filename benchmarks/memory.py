@@ -1,4 +1,4 @@
-"""Time and peak memory of `pivotcomp compress` against the size of its input: see docs/files.md.
+"""Time and peak memory of `pivotcomp compress` against its input: see docs/performance.md.
 
     python benchmarks/memory.py captions.tsv --over 0.02
 
