@@ -7,6 +7,7 @@ from pivotcomp import Budget, Compressor, PivotcompError
 
 PACK = "captions-en-fr"
 CAPTIONS = (Path(__file__).parents[2] / "examples" / "captions.en.txt").read_text().splitlines()
+SUBJECTS = ("man", "children", "woman", "people", "boy", "man", "workers", "dog")
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def test_the_budget_holds_and_the_subject_survives(compressor, budget, fits):
     assert len(shortened) >= 7 and all(map(fits, shortened))
     for result in shortened:
         assert result.length > result.budget / 2
-        assert set(result.text.split()[1:4]) & set(result.source.split()[1:5])
+        assert SUBJECTS[CAPTIONS.index(result.source)] in result.text.lower().split()[:5]
 
 
 def test_what_needs_no_search_comes_back_byte_for_byte(compressor):
