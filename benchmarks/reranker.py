@@ -3,7 +3,7 @@
     python benchmarks/reranker.py DATA --out runs/reranker
 
 It shortens MOSS dev's single sentences of 10 words or more to a rate of 0.75, in three languages,
-with one part taken out at a time. DATA holds moss.LANG.jsonl, and --out keeps the results, so
+with one part taken out at a time. DATA is as for quality.py, and --out keeps the results, so
 that a run can be resumed.
 
 `sound` is the share of the shortened outputs that are grammatical and true to their source, by
@@ -23,6 +23,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from quality import read_items
+
 from pivotcomp import Budget
 from pivotcomp.cli import options, scoring
 from pivotcomp.cli.process import Parser, cache_compilations, run_command
@@ -35,7 +37,7 @@ from pivotcomp.compression.weights import Weights
 from pivotcomp.evaluation import runs
 from pivotcomp.evaluation.overlap import Recipe
 from pivotcomp.evaluation.scorer import Scorer
-from pivotcomp.evaluation.sets import Item, read_set
+from pivotcomp.evaluation.sets import Item
 from pivotcomp.evaluation.tables import figure, table
 from pivotcomp.evaluation.tally import Row, average
 from pivotcomp.files import atomic_write, read_lines
@@ -77,8 +79,8 @@ def shorten(lang: str, variant: str, settings: Settings, sources: list[str]) -> 
     ]
 
 
-def read_items(data: Path, lang: str) -> list[Item]:
-    items = read_set(data / f"moss.{lang}.jsonl", split="dev", lang=lang).items
+def long_sentences(data: Path, lang: str) -> list[Item]:
+    items = read_items(data, f"moss.{lang}", "dev", None)
     long = (item for item in items if len(item.source.split()) >= 10)
     return [item for item in long if len(by_sentence([item.source], lang)) == 1]
 
@@ -108,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
     outputs: dict[str, list[tuple[str, str, str]]] = {variant: [] for variant in args.variants}
     args.out.mkdir(parents=True, exist_ok=True)
     for lang in ("en", "fr", "de"):
-        items = read_items(args.data, lang)
+        items = long_sentences(args.data, lang)
         sources, scorer = [item.source for item in items], Scorer(items, Recipe(), args.judges)
         for variant in args.variants:
             path = args.out / f"{lang}.{variant.replace(' ', '-')}.json"

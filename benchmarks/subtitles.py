@@ -13,6 +13,7 @@ import itertools
 import math
 import random
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -83,6 +84,8 @@ def main() -> None:
     parser.add_argument("--cues", type=int, default=210)
     parser.add_argument("--folder", type=Path, required=True)
     args, options = parser.parse_known_args()
+    if not shutil.which("ffprobe"):
+        sys.exit("this benchmark needs ffprobe, which comes with FFmpeg")
 
     spoken = (row for row in read_lines(args.bitext) if not row.startswith("<"))  # not <title>
     rows = itertools.islice(spoken, args.skip, None)
