@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -12,6 +13,9 @@ from pivotcomp.cli import main
 # Two devices, so that every search and training step in this process runs sharded.
 jax.config.update("jax_num_cpu_devices", 2)
 jax.config.update("jax_default_matmul_precision", "highest")
+
+# Tracing makes millions of objects, so collect as seldom as the commands do.
+gc.set_threshold(200_000)
 
 _CACHE = tempfile.TemporaryDirectory(prefix="pivotcomp-tests-")
 os.environ["JAX_COMPILATION_CACHE_DIR"] = _CACHE.name
